@@ -1,0 +1,1 @@
+"""Move OpenCode configuration from V1 to native V2."""

@@ -1,0 +1,1 @@
+"""The edges that touch the disk: discovery, backups and writes."""

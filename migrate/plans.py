@@ -1,0 +1,77 @@
+"""What a run is asked to do, and what it would change."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .findings import Finding
+
+Status = Literal["unchanged", "pending", "written", "partial", "failed"]
+
+
+@dataclass(frozen=True)
+class Options:
+    read_global: bool = True
+    """Read the user's own layers as context: the global folder, `~/.opencode`, folders above the project."""
+    assume_v1: bool = False
+    v2_defaults: bool = False
+    restate_global: bool = False
+    tidy_folders: bool = False
+    carry_sampling: bool = False
+    bridge: bool = True
+    ignore: tuple[str, ...] = ()
+    """Accepted findings, each `CODE` or `CODE:FILE`."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """One unit of planning, locking and writing. All paths are absolute, with links resolved."""
+
+    root: Path
+    """A git root, the topmost configured folder outside git, or a config folder."""
+    kind: Literal["project", "folder", "global"] = "project"
+    """`folder` is laid out like the global folder, as in dotfiles; `global` is this user's own."""
+    starts: tuple[str, ...] = ("",)
+    """The folders of a project that hold configuration, relative to the root, parents first."""
+    only: tuple[Path, ...] = ()
+    """The files or folders that may be written. Empty means all of the root."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file that is created, edited, renamed or deleted."""
+
+    path: Path
+    """Absolute, with no link among its parents. For a deletion, the file that goes."""
+    before: bytes | None
+    """What the plan was made from; None for a new file."""
+    after: bytes | None
+    """None for a deletion."""
+    moved_from: Path | None = None
+    mode: int = 0o644
+    """Permission bits of the existing file, or those that a new file gets."""
+    is_link: bool = False
+    """The file is a symbolic link, and `before` and `after` hold its target."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    changes: tuple[Change, ...] = ()
+    """Empty when the plan failed."""
+    findings: tuple[Finding, ...] = ()
+    """Without the ignored ones."""
+    proved: str = ""
+    """What the proof showed, such as "9 agents, 214 rules: same decisions as V1"."""
+    is_global: bool = False
+    files: tuple[Path, ...] = ()
+    """Every configuration file and definition of the target that was read, changed or not."""
+
+    @property
+    def status(self) -> Status:
+        stops = {finding.kind.stops for finding in self.findings}
+        if "project" in stops:
+            return "failed"
+        if "file" in stops:
+            return "partial"
+        return "pending" if self.changes else "unchanged"

@@ -1,0 +1,1 @@
+"""Keeps V1 plugins and custom tools running on V2."""

@@ -1,0 +1,92 @@
+"""The files of one project as values: the input of the translator and of both models."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, Protocol
+
+from .syntax.documents import Document, parse_document
+
+PlaceKind = Literal["global", "home", "above", "plain", "dot"]
+SourceKind = Literal["config", "agent", "mode", "command", "skill"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder in which OpenCode looks.
+
+    `plain` is a start folder itself and `dot` its `.opencode/`; `home` is `~/.opencode`, and `above` a
+    folder over the git root, which only V2 reads.
+    """
+
+    kind: PlaceKind
+    path: str
+    start: str | None
+    """The start folder that brings it in. None marks the user's own layers, which are only context."""
+
+    def join(self, name: str) -> str:
+        return posixpath.join(self.path, name)
+
+    def applies_at(self, start: str) -> bool:
+        return not self.start or start == self.start or start.startswith(self.start + "/")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A config file or a markdown definition."""
+
+    path: str
+    """Relative to the project, or starting with `~` or `/` for the user's own layers."""
+    place: Place
+    kind: SourceKind
+    name: str
+    """The id that the path gives a definition; for a config file, the file's name."""
+    text: str
+
+    @property
+    def personal(self) -> bool:
+        return self.place.start is None
+
+    def parse(self) -> Document:
+        return parse_document(self.text, markdown=self.kind != "config")
+
+    @cached_property
+    def document(self) -> Document:
+        """Shared and read-only. To edit, `parse` afresh."""
+        return self.parse()
+
+
+class Files(Protocol):
+    """Read-only access to whatever else lies on disk. Paths are spelt as in `Source.path`."""
+
+    def read(self, path: str) -> bytes | None:
+        """The content, or None unless it is a readable regular file."""
+
+    def exists(self, path: str) -> bool:
+        """True for a dangling link too."""
+
+    def is_folder(self, path: str) -> bool: ...
+
+    def is_link(self, path: str) -> bool: ...
+
+    def names(self, folder: str) -> list[str]:
+        """The sorted names in a folder; empty if there is none."""
+
+    def writable(self, path: str) -> bool:
+        """Whether the path, links followed, lies inside what the user gave."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    places: tuple[Place, ...]
+    sources: tuple[Source, ...]
+    files: Files
+    starts: tuple[str, ...] = ("",)
+    in_git: bool = True
+    is_config_folder: bool = False
+    """The subject is the global folder, or is laid out like it. Its place has the start ""."""
+    is_global: bool = False
+    """The subject is this user's own global folder."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """The `OPENCODE_*` variables that are set; empty when the user's own layers are ignored."""

@@ -1,0 +1,1 @@
+"""JSONC and frontmatter as editable trees. Knows nothing of OpenCode's fields."""

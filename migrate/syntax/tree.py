@@ -1,0 +1,205 @@
+"""The editable tree that JSONC and YAML share.
+
+A parsed entry remembers the text around it, so that printing an untouched tree gives the input back
+and a moved entry takes its comments along. No verb here loses a comment.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+
+
+class ParseError(Exception):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message, line)
+        self.message = message
+        self.line = line
+
+
+class Placeholder(str):
+    """An unquoted `{env:X}` or `{file:x}`, which may stand for a value of any type."""
+
+    __slots__ = ()
+
+
+class Node:
+    __slots__ = ("compact", "entries", "kind", "layout", "text", "value")
+
+    def __init__(self, kind: Literal["map", "list", "scalar"], value: Any = None, text: str | None = None):
+        self.kind = kind
+        self.value = value
+        self.text = text
+        """A parsed scalar's own spelling."""
+        self.entries: list[Entry] = []
+        """In file order, with those that were retired or set aside."""
+        self.layout: Any = None
+        self.compact = False
+        """Print this new container on one line."""
+
+    @staticmethod
+    def of(value: Any, *, compact: bool = False) -> Node:
+        """A tree for plain data, which may hold nodes."""
+        if isinstance(value, Node):
+            return value
+        if not isinstance(value, dict | list):
+            return Node("scalar", value)
+        node = Node("map" if isinstance(value, dict) else "list")
+        node.compact = compact
+        for key, item in value.items() if isinstance(value, dict) else ((None, item) for item in value):
+            node.add(key, item)
+        return node
+
+    def members(self) -> list[Entry]:
+        """The live entries as JavaScript sees them.
+
+        Integer keys come first, and a repeated key has its first position and its last value.
+        """
+        if self.kind != "map":
+            return [entry for entry in self.entries if entry.state == "live"]
+        by_key = {entry.key: entry for entry in self.entries if entry.state == "live"}
+        numbered = [key for key in by_key if key[:1].isdigit() and _ARRAY_INDEX.fullmatch(key)]
+        first = [by_key.pop(key) for key in sorted(numbered, key=int)]
+        return first + list(by_key.values())
+
+    def get(self, *path: str) -> Entry | None:
+        """The live entry at a path of keys, if there is one."""
+        if self.kind == "map":
+            for entry in reversed(self.entries):
+                if entry.key == path[0] and entry.state == "live":
+                    return entry if len(path) == 1 else entry.node.get(*path[1:])
+        return None
+
+    def members_at(self, *path: str) -> list[Entry]:
+        entry = self.get(*path)
+        return entry.node.members() if entry else []
+
+    def value_at(self, *path: str) -> Any:
+        entry = self.get(*path)
+        return entry.node.plain() if entry else None
+
+    def plain(self) -> Any:
+        if self.kind == "map":
+            return {entry.key: entry.node.plain() for entry in self.members()}
+        if self.kind == "list":
+            return [entry.node.plain() for entry in self.members()]
+        return self.value
+
+    def walk(self) -> Iterator[Entry]:
+        """Every live entry at any depth, repeated keys included."""
+        for entry in self.entries:
+            if entry.state == "live":
+                yield entry
+                if entry.node.entries:
+                    yield from entry.node.walk()
+
+    def add(
+        self, key: str | None, value: Any, *, before: Entry | None = None, after: Entry | None = None
+    ) -> Entry:
+        """Add a new entry, by default at the end. List items have no key."""
+        entry = Entry(key or "", Node.of(value))
+        entry.keyed = key is not None
+        self._place(entry, before, after)
+        return entry
+
+    def adopt(
+        self, entry: Entry, key: str | None = None, *, before: Entry | None = None, after: Entry | None = None
+    ) -> Entry:
+        """Move an entry here with its text and comments, under a new key if one is given."""
+        entry.parent.entries.remove(entry)
+        entry.key = entry.key if key is None else key
+        entry.keyed = self.kind == "map" or entry.state != "live"
+        self._place(entry, before, after)
+        return entry
+
+    def ensure(self, key: str, empty: Any = None, *, before: Entry | None = None) -> Node:
+        """The container under a key, added as a map (or as `empty`) if it is missing."""
+        return (self.get(key) or self.add(key, {} if empty is None else empty, before=before)).node
+
+    def _place(self, entry: Entry, before: Entry | None, after: Entry | None) -> None:
+        entry.parent = self
+        if before is not None:
+            self.entries.insert(self.entries.index(before), entry)
+        elif after is not None:
+            self.entries.insert(self.entries.index(after) + 1, entry)
+        else:
+            self.entries.append(entry)
+
+
+class Entry:
+    """A map's member or a list's item."""
+
+    __slots__ = (
+        "above", "below", "beside", "field", "heirs", "key", "keyed", "layout", "line", "node", "parent",
+        "state",
+    )  # fmt: skip
+    parent: Node
+
+    def __init__(self, key: str, node: Node, line: int | None = None, field: str = "") -> None:
+        self.key = key
+        """Assign to it to rename the entry in place."""
+        self.keyed = True
+        self.node = node
+        self.line = line
+        self.field = field
+        """The dotted path at which it was parsed; empty for a new entry."""
+        self.state: Literal["live", "aside", "retired"] = "live"
+        self.layout: Any = None
+        self.heirs: tuple[Entry, ...] = ()
+        """The entries that say what this one said before it was retired."""
+        # Comments that the printer writes anew, because they left the text that held them.
+        self.above: tuple[str, ...] = ()
+        self.beside: tuple[str, ...] = ()
+        self.below: tuple[str, ...] = ()
+
+    @property
+    def value(self) -> Any:
+        return self.node.plain()
+
+    def assign(self, value: Any) -> None:
+        """Give a scalar entry another value, in place. To reshape a container, add and retire."""
+        if self.node.entries:
+            raise ValueError(f"{self.field} is not a scalar")
+        self.node = Node.of(value)
+
+    def comment_out(self) -> None:
+        """Keep the entry only as a comment. Where the file allows none, it is left out."""
+        self.state = "aside"
+
+    def retire(self, *heirs: Entry) -> None:
+        """Remove an entry whose meaning now lives in `heirs`, or which has been emptied.
+
+        The first heir inherits its comments. With no heir they stay where they are.
+        """
+        self.state = "retired"
+        self.heirs = heirs
+        if heirs:
+            above, beside, below = self.take_comments()
+            heirs[0].above = (*above, *heirs[0].above)
+            heirs[0].beside = (*beside, *heirs[0].beside)
+            heirs[-1].below = (*heirs[-1].below, *below)
+
+    def take_comments(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+        """Detach the comments above, beside, and inside or below, so that they are printed only once."""
+        above, beside = self.layout.take_comments() if self.layout else ((), ())
+        inside: list[str] = []
+        opening, closing = self.node.layout.take_comments() if self.node.layout else ((), ())
+        if self.node.kind != "scalar":
+            above, beside, closing = (*above, *opening), (), (*closing, *beside)
+        for child in self.node.entries:
+            if child.state != "aside":
+                inside.extend(comment for group in child.take_comments() for comment in group)
+        taken = (*self.above, *above), (*beside, *self.beside), (*inside, *closing, *self.below)
+        self.above = self.beside = self.below = ()
+        return taken
+
+    def set_aside_within(self) -> Iterator[Entry]:
+        """The entries below a retired one that must still be printed as comments."""
+        for child in self.node.entries:
+            if child.state == "aside":
+                yield child
+            else:
+                yield from child.set_aside_within()

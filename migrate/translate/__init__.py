@@ -1,0 +1,1 @@
+"""V1 files in, native V2 files and findings out. Pure."""
