@@ -1,0 +1,140 @@
+"""Carries out the rows of `mappings/fields.toml`: renames, moves, and fields that have no equivalent."""
+
+import json
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..masking import show
+from ..syntax.tree import Entry, Node, Placeholder
+from ..tables import table
+from .job import Draft, Job
+
+
+class Row(NamedTuple):
+    """What becomes of one V1 field. The head of `mappings/fields.toml` explains the columns."""
+
+    path: str
+    to: str = ""
+    inert: str = ""
+    none: str = ""
+    code: bool = False
+    values: Mapping[str, Any] | None = None
+    prefix: str = ""
+    note: str = ""
+
+    @property
+    def advice(self) -> str:
+        return self.none or self.inert
+
+
+@cache
+def rows() -> dict[str, Row]:
+    return {path: Row(path, **columns) for path, columns in table("fields")["fields"].items()}
+
+
+@cache
+def _parents() -> frozenset[str]:
+    return frozenset(path.rpartition(".")[0] for path in rows())
+
+
+def native_keys(prefix: str) -> list[str]:
+    """The keys that only V2 has, in the map whose V1 path is `prefix`."""
+    return str(table("fields")["native"].get(prefix, "")).split()
+
+
+def row_for(prefix: str, key: str) -> Row | None:
+    """The row of a key in the map at `prefix`, such as `agent.*`. A native key has none."""
+    if key in native_keys(prefix):
+        return None
+    own = None if "." in key else rows().get(f"{prefix}.{key}" if prefix else key)
+    return own or rows().get(f"{prefix}.*")
+
+
+def row(path: str) -> Row | None:
+    """The row that governs a dotted V1 path, such as `mode.review.permission.bash`."""
+    first, *rest = path.split(".")
+    found = rows().get("agent" if first == "mode" and rest else first)
+    for key in rest:
+        if found is None or found.path not in _parents():
+            break
+        found = row_for(found.path, key)
+    return found
+
+
+def apply_rows(job: Job, draft: Draft, node: Node, prefix: str, skip: Collection[str] = ()) -> None:
+    """Convert the members of one map, whose V1 path is `prefix`, and of the plain maps below it."""
+    if node.kind != "map":
+        return
+    for entry in node.members():
+        found = row_for(prefix, entry.key)
+        if entry.key in skip or entry.key in native_keys(prefix) or (found and found.code):
+            continue
+        if found is None:
+            job.report("unknown-key", draft, entry, f"{shown(entry)} stays, and V2 ignores it.")
+        elif found.none:
+            job.set_aside("no-equivalent", draft, entry, found.none)
+        elif found.inert:
+            job.report("inert-field", draft, entry, f"{shown(entry)} stays, and has no effect.", found.inert)
+        elif found.to:
+            _convert(job, draft, entry, found)
+        elif found.path in _parents():
+            apply_rows(job, draft, entry.node, found.path)
+
+
+def _convert(job: Job, draft: Draft, entry: Entry, found: Row) -> None:
+    value = entry.value
+    if found.values:
+        value = found.values.get(json.dumps(value) if isinstance(value, bool) else str(value))
+    elif found.prefix:
+        usable = isinstance(value, str) and not isinstance(value, Placeholder)
+        value = found.prefix + value.removeprefix(found.prefix) if usable else None
+    if value is None and (found.values or found.prefix):
+        job.set_aside("unconvertible-value", draft, entry, f"Write `{found.to}` by hand.")
+        return
+    if value != entry.value:
+        entry.assign(value)
+    move(job, draft, entry, entry.parent, *found.to.split("."))
+
+
+def move(job: Job, draft: Draft, entry: Entry, into: Node, *path: str, before: Entry | None = None) -> bool:
+    """Put an entry at a path of keys below `into`. What is there already wins, and then this is False.
+
+    A map that has to be made goes before `before`, or else where the entry stood.
+    """
+    *parents, key = path
+    for parent in parents:
+        holder = into.get(parent)
+        if holder and holder.node.kind != "map":
+            give_way(job, draft, entry, holder)
+            return False
+        into, before = into.ensure(parent, before=entry if entry.parent is into else before), None
+    native = into.get(key)
+    if native and native is not entry:
+        give_way(job, draft, entry, native)
+        return False
+    if entry.parent is into:
+        entry.key = key
+    else:
+        into.adopt(entry, key, before=before)
+    return True
+
+
+def give_way(job: Job, draft: Draft, entry: Entry, winner: Entry) -> None:
+    """Drop an entry for another that sets the same thing, with a finding if the two disagree."""
+    if entry.value == winner.value:
+        entry.retire(winner)
+    else:
+        job.set_aside("both-forms", draft, entry, why=f"{shown(winner)} takes its place.")
+
+
+def drop_if_emptied(entry: Entry) -> None:
+    """Remove a container once all that it held has moved or been set aside."""
+    if entry.state == "live" and entry.node.kind != "scalar" and not entry.node.members():
+        entry.retire()
+
+
+def shown(entry: Entry) -> str:
+    """An entry as a finding names it: its path and its masked value."""
+    name = entry.field or entry.key
+    return f"{name}: {show(entry.value, name)}"
