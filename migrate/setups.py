@@ -49,7 +49,8 @@ class Source:
         return self.place.start is None
 
     def parse(self) -> Document:
-        return parse_document(self.text, markdown=self.kind != "config")
+        strict_json = self.path.endswith(".json")
+        return parse_document(self.text, markdown=self.kind != "config", comments_allowed=not strict_json)
 
     @cached_property
     def document(self) -> Document:

@@ -1,0 +1,167 @@
+"""Parses JSON with comments, trailing commas and unquoted placeholders, keeping all its text."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import NoReturn
+
+from .limits import MAX_DEPTH
+from .tree import Entry, Node, ParseError, Placeholder
+
+COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.S)
+_TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.S)
+_REST_OF_LINE = re.compile(r"(?:[ \t]+|//[^\r\n]*|/\*.*?\*/)*+(?=[\r\n])", re.S)
+_STRING = re.compile(r'"(?:[^"\\\x00-\x1f]++|\\.)*+"')
+_LITERAL = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,400})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)(?!\w)")
+_PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}\r\n]|\{env:[^{}\r\n]*\})+\}")
+_STRING_OR_COMMENT = re.compile(f"{_STRING.pattern}|{_PLACEHOLDER.pattern}|{COMMENT.pattern}", re.S)
+_INDENT = re.compile(r"[ \t]*")
+
+
+@dataclass(slots=True)
+class Layout:
+    """The text around an entry, or just inside a container's brackets."""
+
+    head: str
+    """Before an entry's key; for a container, the rest of the line after its opening bracket."""
+    indent: str
+    """Of the line on which it starts."""
+    foot: str = ""
+    """The rest of an entry's last line; for a container, what precedes its closing bracket."""
+    home: Node | None = None
+    key: str = ""
+    key_text: str = ""
+    colon: str = ""
+    gap: str = ""
+    """Between a value and its comma."""
+    multiline: bool = False
+    trailing_comma: bool = False
+
+    def take_comments(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        above = COMMENT.findall(self.head) + COMMENT.findall(self.colon)
+        beside = COMMENT.findall(self.gap) + COMMENT.findall(self.foot)
+        if above or beside:
+            self.head, self.foot = _without_comments(self.head), _without_comments(self.foot)
+            self.colon, self.gap = ": ", ""
+        return tuple(above), tuple(beside)
+
+
+def comments_in(text: str) -> list[str]:
+    return [hit[0] for hit in _STRING_OR_COMMENT.finditer(text) if hit[0][0] == "/"]
+
+
+def _without_comments(trivia: str) -> str:
+    """The space before the first comment, which holds any blank line."""
+    first = COMMENT.search(trivia)
+    kept = trivia[: first.start()] if first else trivia
+    return kept if "\n" in kept or not first else ""
+
+
+class Parser:
+    def __init__(self, text: str, first_line: int = 1) -> None:
+        self.text = text
+        self.at = 0
+        self.line = first_line
+        self.indent = ""
+
+    def document(self) -> tuple[str, Node, str]:
+        """The root object with the text before and after it."""
+        before = self._trivia()
+        if not self.text.startswith("{", self.at):
+            self._fail("an object that opens with {")
+        root = self._container("", 1)
+        after = self._trivia()
+        if self.at < len(self.text):
+            self._fail("the end of the file")
+        return before, root, after
+
+    def _fail(self, expected: str) -> NoReturn:
+        rest = self.text[self.at : self.at + 2]
+        if rest == "/*":
+            raise ParseError("a /* comment is never closed", self.line)
+        if rest[:1] == "'":
+            raise ParseError("JSON needs double quotes, not single ones", self.line)
+        found = repr(rest[0]) if rest else "the end of the file"
+        raise ParseError(f"expected {expected}, found {found}", self.line)
+
+    def _trivia(self) -> str:
+        match = _TRIVIA.match(self.text, self.at)
+        assert match
+        trivia, self.at = match[0], match.end()
+        if "\n" in trivia:
+            self.line += trivia.count("\n")
+            indent = _INDENT.match(trivia, trivia.rindex("\n") + 1)
+            self.indent = indent[0] if indent else ""
+        return trivia
+
+    def _trivia_by_line(self) -> tuple[str, str]:
+        """The trivia that ends the current line, and what follows it."""
+        trivia = self._trivia()
+        rest = _REST_OF_LINE.match(trivia) if trivia[:1] not in "\r\n" else None
+        return (rest[0], trivia[rest.end() :]) if rest else ("", trivia)
+
+    def _string(self) -> tuple[str, str]:
+        match = _STRING.match(self.text, self.at)
+        if not match:
+            raise ParseError("a string is not closed on its line, or holds a raw tab", self.line)
+        text, self.at = match[0], match.end()
+        if "\\" not in text:
+            return text[1:-1], text
+        try:
+            return json.loads(text), text
+        except ValueError:
+            raise ParseError("a string has an invalid \\ escape; write \\\\ for a backslash", self.line) from None
+
+    def _value(self, field: str, depth: int) -> Node:
+        first = self.text[self.at : self.at + 1]
+        if first == '"':
+            return Node("scalar", *self._string())
+        if match := _PLACEHOLDER.match(self.text, self.at) or _LITERAL.match(self.text, self.at):
+            self.at = match.end()
+            return Node("scalar", Placeholder(match[0]) if first == "{" else json.loads(match[0]), match[0])
+        if first not in ("{", "["):
+            self._fail("a value")
+        return self._container(field, depth + 1)
+
+    def _container(self, field: str, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise ParseError(f"nesting is deeper than the limit of {MAX_DEPTH} levels", self.line)
+        is_map = self.text[self.at] == "{"
+        node, closer = Node("map" if is_map else "list"), "}" if is_map else "]"
+        layout = node.layout = Layout("", self.indent)
+        self.at += 1
+        layout.head, trivia = self._trivia_by_line()
+        while not self.text.startswith(closer, self.at):
+            layout.multiline = layout.multiline or "\n" in trivia
+            entry = self._entry(node, Layout(trivia, self.indent, home=node), field, depth)
+            entry.layout.foot, trivia = self._trivia_by_line()
+            layout.trailing_comma = self.text.startswith(",", self.at)
+            if layout.trailing_comma:
+                self.at += 1
+                entry.layout.gap = entry.layout.foot + trivia
+                entry.layout.foot, trivia = self._trivia_by_line()
+            elif not self.text.startswith(closer, self.at):
+                self._fail(f"a comma or {closer}")
+        self.at += 1
+        layout.foot = trivia
+        layout.multiline = layout.multiline or "\n" in trivia
+        return node
+
+    def _entry(self, parent: Node, layout: Layout, field: str, depth: int) -> Entry:
+        line = self.line
+        if parent.kind == "map":
+            if not self.text.startswith('"', self.at):
+                self._fail("a key in double quotes")
+            layout.key, layout.key_text = self._string()
+            layout.colon = self._trivia()
+            if not self.text.startswith(":", self.at):
+                self._fail("a colon")
+            self.at += 1
+            layout.colon += ":" + self._trivia()
+            field = f"{field}.{layout.key}" if depth > 1 else layout.key
+        else:
+            field = f"{field}[{len(parent.entries)}]"
+        entry = Entry(layout.key, self._value(field, depth), line, field)
+        entry.keyed, entry.layout, entry.parent = parent.kind == "map", layout, parent
+        parent.entries.append(entry)
+        return entry
