@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Protocol
 
@@ -89,5 +89,11 @@ class Setup:
     """The subject is the global folder, or is laid out like it. Its place has the start ""."""
     is_global: bool = False
     """The subject is this user's own global folder."""
+    home: str = "/home/user"
+    """What `~` stands for. It is never written into a file."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """The `OPENCODE_*` variables that are set; empty when the user's own layers are ignored."""
+
+    def without_personal(self) -> "Setup":
+        """The project as a teammate with no settings of their own sees it."""
+        return replace(self, sources=tuple(source for source in self.sources if not source.personal))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from . import jsonc
 from .jsonc_print import Printer
-from .tree import Entry, Node, ParseError
+from .tree import Entry, Node, Unsupported
 
 _BOM = "\ufeff"
 _OPENING = re.compile(r"---(?!-)([^\r\n]*)(?:\r?\n|\Z)")
@@ -94,7 +94,7 @@ class Markdown:
             self._printer = Printer(self._header, newline)
             self.root = self._header.root
         else:
-            raise ParseError("the opening --- is followed by text; only YAML and JSON headers are read", 1)
+            raise Unsupported("the opening --- is followed by text; only YAML and JSON headers are read", 1)
         self._parsed = _state(self.root)
 
     def render(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from .limits import MAX_DEPTH
-from .tree import Entry, Node, ParseError, Placeholder
+from .tree import Entry, Node, ParseError, Placeholder, Unsupported
 
 COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.S)
 _TRIVIA = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.S)
@@ -110,7 +110,9 @@ class Parser:
         try:
             return json.loads(text), text
         except ValueError:
-            raise ParseError("a string has an invalid \\ escape; write \\\\ for a backslash", self.line) from None
+            raise ParseError(
+                "a string has an invalid \\ escape; write \\\\ for a backslash", self.line
+            ) from None
 
     def _value(self, field: str, depth: int) -> Node:
         first = self.text[self.at : self.at + 1]
@@ -125,7 +127,7 @@ class Parser:
 
     def _container(self, field: str, depth: int) -> Node:
         if depth > MAX_DEPTH:
-            raise ParseError(f"nesting is deeper than the limit of {MAX_DEPTH} levels", self.line)
+            raise Unsupported(f"nesting is deeper than the limit of {MAX_DEPTH} levels", self.line)
         is_map = self.text[self.at] == "{"
         node, closer = Node("map" if is_map else "list"), "}" if is_map else "]"
         layout = node.layout = Layout("", self.indent)

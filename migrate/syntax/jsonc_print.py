@@ -90,9 +90,12 @@ class Printer:
             if entry.state != "live":
                 if any(self._remains(entry, "")):
                     return True
-            elif entry.above or entry.beside or entry.below:
-                return True
-            elif entry.layout and entry.layout.home is not node and any(self._own_comments(entry)):
+            elif (
+                entry.above
+                or entry.beside
+                or entry.below
+                or (entry.layout and entry.layout.home is not node and any(self._own_comments(entry)))
+            ):
                 return True
         return False
 
@@ -105,7 +108,10 @@ class Printer:
         shift = (layout.indent, indent) if layout else ("", "")
         value = self.node(entry.node, indent, shift, inline=inline)
         if not entry.keyed:
-            return "".join(f"{c}{self.newline}{indent}" for c in COMMENT.findall(layout.colon if layout else "")) + value
+            return (
+                "".join(f"{c}{self.newline}{indent}" for c in COMMENT.findall(layout.colon if layout else ""))
+                + value
+            )
         if layout and layout.key_text:
             key = layout.key_text if entry.key == layout.key else json_text(entry.key)
             return key + _shifted(layout.colon, shift) + value
@@ -124,7 +130,10 @@ class Printer:
             head = padding if entry is live[0] else self.colon[1:]
             if at_home and (entry.layout.head.strip() or (entry is not live[0] and entry is not native[0])):
                 head = entry.layout.head
-            parts += head, self._entry(entry, _moved(entry.layout.indent, shift) if at_home else indent, inline=True)
+            parts += (
+                head,
+                self._entry(entry, _moved(entry.layout.indent, shift) if at_home else indent, inline=True),
+            )
             parts.append(_shifted(entry.layout.gap, shift) if at_home else "")
             if entry is not live[-1] or (layout and layout.trailing_comma):
                 parts.append(",")
@@ -180,7 +189,10 @@ class Printer:
     def _anew(self, entry: Entry, lines: "_Lines", *, comma: bool) -> None:
         above, beside = self._own_comments(entry) if entry.layout else ([], [])
         replaced = (e for e in entry.parent.entries if e.heirs[:1] == (entry,)) if entry.keyed else ()
-        if any(self._follows_blank_line(e) for e in (entry, *replaced)) and entry is not entry.parent.entries[0]:
+        if (
+            any(self._follows_blank_line(e) for e in (entry, *replaced))
+            and entry is not entry.parent.entries[0]
+        ):
             lines.blank()
         lines.comments((*entry.above, *above))
         lines.trivia(self.newline + lines.indent)
@@ -197,7 +209,9 @@ class Printer:
             if self.comments_allowed:
                 text = " ".join((self._entry(entry, indent), *beside, *entry.beside))
                 # Each line opens with //, because OpenCode evaluates {file:} in any other comment.
-                yield from (f"// {line.removeprefix(indent)}".rstrip() for line in re.split(r"\r\n|\r|\n", text))
+                yield from (
+                    f"// {line.removeprefix(indent)}".rstrip() for line in re.split(r"\r\n|\r|\n", text)
+                )
         else:
             inner: Layout | None = entry.node.layout
             yield from COMMENT.findall(entry.layout.colon if entry.layout else "")

@@ -20,6 +20,10 @@ class ParseError(Exception):
         self.line = line
 
 
+class Unsupported(ParseError):
+    """Refused by ocmigrate, although OpenCode may read it."""
+
+
 class Placeholder(str):
     """An unquoted `{env:X}` or `{file:x}`, which may stand for a value of any type."""
 

@@ -8,11 +8,13 @@ from typing import Any
 import yaml
 
 from .limits import MAX_ALIAS_VALUES, MAX_DEPTH
-from .tree import Entry, Node, ParseError
+from .tree import Entry, Node, ParseError, Unsupported
 from .yaml_scalars import resolve
 
 # OpenCode reads a header that fails a second time, with such values taken as literal text.
-_RETRIED = re.compile(r"^[A-Za-z_]\w*[ \t]*:[ \t]*(?![\"' \t])(?=[^\r\n]*:)([^\r\n]*(?:\r?\n  [^\r\n]*)*)", re.M | re.A)
+_RETRIED = re.compile(
+    r"^[A-Za-z_]\w*[ \t]*:[ \t]*(?![\"' \t])(?=[^\r\n]*:)([^\r\n]*(?:\r?\n  [^\r\n]*)*)", re.M | re.A
+)
 _COMMENT = re.compile(r"#[^\r\n]*")
 # libyaml ends a line at these and skips the last; js-yaml takes them as text.
 _ODD_BREAKS = {0x85: "\ue000", 0x2028: "\ue001", 0x2029: "\ue002", 0xFEFF: "\ue003"}
@@ -101,13 +103,17 @@ class Header:
             root, _, _ = self._value(self._next(), "", 0)
             self._next()
             if not isinstance(event := self._next(), yaml.StreamEndEvent):
-                raise ParseError("the header holds more than one YAML document", self._line(event.start_mark.index))
+                raise ParseError(
+                    "the header holds more than one YAML document", self._line(event.start_mark.index)
+                )
         except yaml.MarkedYAMLError as error:
             at = error.problem_mark.index if error.problem_mark else 0
             raise ParseError(self._explain(error, at), self._line(at)) from None
         except yaml.YAMLError:
             control = re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]", text)
-            raise ParseError("the header holds a control character", self._line(control.start() if control else 0)) from None
+            raise ParseError(
+                "the header holds a control character", self._line(control.start() if control else 0)
+            ) from None
         if root.kind == "scalar" and root.value is None:
             return self._empty()
         if root.kind != "map":
@@ -142,7 +148,7 @@ class Header:
         if kind is yaml.ScalarEvent:
             node, end = self._scalar(event, start, end)
         elif depth >= MAX_DEPTH:
-            raise ParseError(f"nesting is deeper than the limit of {MAX_DEPTH} levels", self._line(start))
+            raise Unsupported(f"nesting is deeper than the limit of {MAX_DEPTH} levels", self._line(start))
         else:
             node, end = self._container(event, path, depth + 1)
         if event.anchor:
@@ -163,7 +169,9 @@ class Header:
         elif event.style in ("|", ">") and "+" not in self.text[start : start + 3]:
             end = start + len(self.text[start:end].rstrip())  # The mark runs on over blank lines.
         self._scalars.append((start, end))
-        one_line = not (event.anchor or event.tag or event.style in ("|", ">") or "\n" in self.text[start:end])
+        one_line = not (
+            event.anchor or event.tag or event.style in ("|", ">") or "\n" in self.text[start:end]
+        )
         return Node("scalar", value, self.text[start:end] if one_line else None), end
 
     def _container(self, opening: Any, path: str, depth: int) -> tuple[Node, int]:
@@ -209,7 +217,7 @@ class Header:
     def _copy(self, original: Node, path: str, at: int, depth: int) -> Node:
         self._copies += 1
         if self._copies > MAX_ALIAS_VALUES or depth > MAX_DEPTH:
-            raise ParseError(f"aliases expand beyond the limit of {MAX_ALIAS_VALUES} values", self._line(at))
+            raise Unsupported(f"aliases expand beyond the limit of {MAX_ALIAS_VALUES} values", self._line(at))
         node = Node(original.kind, original.value, original.text)
         for index, entry in enumerate(original.members()):
             place = f"{path}.{entry.key}".lstrip(".") if entry.keyed else f"{path}[{index}]"
@@ -230,14 +238,18 @@ class Header:
                     self._spans[following - 1].beside.append(comment)
                 elif following < len(starts):
                     self._spans[following].above.append(comment)
-                elif following and hit.start() < max(entry.layout.end for entry in self.root.entries if entry.layout):
+                elif following and hit.start() < max(
+                    entry.layout.end for entry in self.root.entries if entry.layout
+                ):
                     self._spans[-1].beside.append(comment)
             previous = max(previous, end)
 
 
 def _key(node: Node) -> str:
     if isinstance(node.value, bool) or node.value is None:
-        return {True: "true", False: "false", None: "null" if node.kind == "scalar" else "[object Object]"}[node.value]
+        return {True: "true", False: "false", None: "null" if node.kind == "scalar" else "[object Object]"}[
+            node.value
+        ]
     return str(node.value).removesuffix(".0") if isinstance(node.value, float) else str(node.value)
 
 

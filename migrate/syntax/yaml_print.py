@@ -42,7 +42,9 @@ class Printer:
         self.header = header
         self.text = header.text
         self.newline = newline
-        self.quote = "'" if len(re.findall(r"(?m)(?:^|[:-]) *'", self.text)) > self.text.count('"') / 2 else '"'
+        self.quote = (
+            "'" if len(re.findall(r"(?m)(?:^|[:-]) *'", self.text)) > self.text.count('"') / 2 else '"'
+        )
         self.unit = self._step("map") or "  "
         dash = self._step("list")
         self.list_unit = self.unit if dash is None else dash
@@ -65,7 +67,9 @@ class Printer:
     def _first_line(self, span: Span) -> int:
         """The start of an entry's first line, which for a list item is the one with its dash."""
         start = self.header.line_start(span.start)
-        while span.home.kind == "list" and start and not self.text[start : span.start].lstrip().startswith("-"):
+        while (
+            span.home.kind == "list" and start and not self.text[start : span.start].lstrip().startswith("-")
+        ):
             start = self.header.line_start(start - 1)
         return start
 
@@ -109,8 +113,14 @@ class Printer:
         intact = entry.node is span.node and _children_untouched(entry.node) and not span.aliased
         if entry.state == "aside" and intact:
             lines = re.findall(r"[^\n]*\n|[^\n]+", self.text[first:last])
-            body = "".join(f"{indent}# {line.removeprefix(indent)}" if line.strip() else line for line in lines)
-        elif entry.state == "aside" or entry.beside or (edited := self._edited_entry(entry, first, last, intact)) is None:
+            body = "".join(
+                f"{indent}# {line.removeprefix(indent)}" if line.strip() else line for line in lines
+            )
+        elif (
+            entry.state == "aside"
+            or entry.beside
+            or (edited := self._edited_entry(entry, first, last, intact)) is None
+        ):
             return self._anew(entry, indent)
         else:
             body = edited
@@ -142,7 +152,9 @@ class Printer:
     def _anew(self, entry: Entry, indent: str) -> str:
         above, beside = _comments(entry)
         if entry.state == "retired":
-            inside = [c for child in entry.node.entries if child.state != "aside" for c in _all_comments(child)]
+            inside = [
+                c for child in entry.node.entries if child.state != "aside" for c in _all_comments(child)
+            ]
             asides = "".join(self._anew(child, indent) for child in entry.set_aside_within())
             return self._lines(indent, [*above, *beside, *inside, *entry.below]) + asides
         lines = self._entry_lines(entry, beside)
@@ -164,7 +176,11 @@ class Printer:
         if entry.keyed:
             return [head + remark, *inside]
         first = next(index for index, line in enumerate(inside) if not line.lstrip().startswith("#"))
-        return [*(line[2:] for line in inside[:first]), f"- {inside[first][2:]}{remark}", *inside[first + 1 :]]
+        return [
+            *(line[2:] for line in inside[:first]),
+            f"- {inside[first][2:]}{remark}",
+            *inside[first + 1 :],
+        ]
 
     def _flow(self, node: Node) -> str:
         if node.kind == "scalar":

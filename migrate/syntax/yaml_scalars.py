@@ -11,7 +11,9 @@ _WORDS: dict[str, Any] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
-_INTEGER = re.compile(r"([-+]?)(?:0b([01_]+)|0x([0-9a-fA-F_]+)|(0[0-7_]*)|([1-9][0-9_]*(?::[0-5]?[0-9])*))(?<!_)")
+_INTEGER = re.compile(
+    r"([-+]?)(?:0b([01_]+)|0x([0-9a-fA-F_]+)|(0[0-7_]*)|([1-9][0-9_]*(?::[0-5]?[0-9])*))(?<!_)"
+)
 _FLOAT = re.compile(r"(?:[-+]?(?:0|[1-9][0-9_]*)(?:\.[0-9_]*)?|\.[0-9][0-9_]*)(?:[eE][-+]?[0-9]+)?(?<!_)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d[-+.:\dZ \t]*")
 _SAFE_PLAIN = re.compile(r"[A-Za-z_][\w./@#-]*", re.A)
@@ -36,7 +38,9 @@ def resolve(text: str) -> Any:
     if text[0] not in "0123456789+-." or len(text) > _LONGEST_NUMBER:
         return text
     if match := _INTEGER.fullmatch(text):
-        sign, binary, hexadecimal, octal, decimal = (part and part.replace("_", "") for part in match.groups())
+        sign, binary, hexadecimal, octal, decimal = (
+            part and part.replace("_", "") for part in match.groups()
+        )
         value = int(binary or "0", 2) + int(hexadecimal or "0", 16) + int(octal or "0", 8)
         for part in decimal.split(":") if decimal else ():
             value = value * 60 + int(part)

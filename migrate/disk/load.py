@@ -1,0 +1,139 @@
+"""Reads the files that OpenCode would read for a target."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..findings import Finding
+from ..plans import Change, Options, Target
+from ..setups import Place, Setup, Source, SourceKind
+from ..syntax.limits import MAX_FILE_BYTES
+from ..syntax.tree import ParseError, Unsupported
+from ..validation import check, unreadable
+from .files import DiskFiles
+from .locations import global_folder
+
+_CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+_DEFINITION_KINDS: tuple[SourceKind, ...] = ("agent", "mode", "command")
+_FOREIGN_SKILL_FOLDERS = (".claude/skills", ".agents/skills")
+
+
+def load_setup(
+    target: Target, options: Options, pending: Sequence[Change] = ()
+) -> tuple[Setup, list[Finding]]:
+    """The readable files, as they would be after `pending`, and a finding for each of the others."""
+    files = DiskFiles(target, pending)
+    personal = options.read_global and target.kind == "project"
+    places = (*(_personal_places(target, files) if personal else ()), *_own_places(target))
+    sources, findings = [], []
+    for place in places:
+        for kind, path, name in _listing(files, place):
+            try:
+                source = Source(path, place, kind, name, _text(files, path))
+                check(source)
+                sources.append(source)
+            except ParseError as error:
+                findings += unreadable(Source(path, place, kind, name, ""), error)
+    environment = {name: value for name, value in os.environ.items() if name.startswith("OPENCODE_")}
+    return Setup(
+        places,
+        tuple(sources),
+        files,
+        target.starts,
+        in_git=target.kind != "project" or files.exists(".git"),
+        is_config_folder=target.kind != "project",
+        is_global=target.kind == "global",
+        home=Path.home().as_posix() if options.read_global else Setup.home,
+        environment=environment if options.read_global else {},
+    ), findings
+
+
+def _own_places(target: Target) -> Iterator[Place]:
+    if target.kind != "project":
+        yield Place("global", "", "")
+        return
+    for start in target.starts:
+        yield Place("plain", start, start)
+        yield Place("dot", posixpath.join(start, ".opencode"), start)
+
+
+def _personal_places(target: Target, files: DiskFiles) -> Iterator[Place]:
+    home = Path.home()
+    own = {files.resolve(place.path) for place in _own_places(target)}
+    candidates = [
+        Place("global", files.spell(global_folder()), None),
+        Place("home", files.spell(home / ".opencode"), None),
+    ]
+    for parent in reversed(target.root.parents):
+        candidates += (Place("above", files.spell(folder), None) for folder in (parent, parent / ".opencode"))
+    for place in candidates:
+        if files.is_folder(place.path) and (real := files.resolve(place.path)) not in own:
+            own.add(real)
+            yield place
+
+
+def _listing(files: DiskFiles, place: Place) -> Iterator[tuple[SourceKind, str, str]]:
+    """The kind, path and id of each file in a place."""
+    present = set(files.names(place.path))
+    for name in ("config.json", *_CONFIG_NAMES) if place.kind == "global" else _CONFIG_NAMES:
+        if name in present and not _dangles(files, place.join(name)):
+            yield "config", place.join(name), name
+    if place.kind == "plain":
+        foreign = [folder for folder in _FOREIGN_SKILL_FOLDERS if folder.partition("/")[0] in present]
+        yield from _skills(files, [place.join(folder) for folder in foreign])
+    elif place.kind != "above" or place.path.endswith(".opencode"):
+        for kind in _DEFINITION_KINDS:
+            for folder in _distinct(files, [place.join(n) for n in (f"{kind}s", kind) if n in present]):
+                for name in _markdown_below(files, folder, deep=kind != "mode"):
+                    yield kind, f"{folder}/{name}", name.removesuffix(".md")
+        yield from _skills(files, [place.join(name) for name in ("skills", "skill") if name in present])
+
+
+def _skills(files: DiskFiles, folders: list[str]) -> Iterator[tuple[SourceKind, str, str]]:
+    for folder in _distinct(files, folders):
+        for name in _markdown_below(files, folder, deep=True, only="SKILL.md"):
+            if not any(part.startswith(".") for part in name.split("/")):
+                path = f"{folder}/{name}"
+                yield "skill", path, path.split("/")[-2]
+
+
+def _distinct(files: DiskFiles, folders: list[str]) -> list[str]:
+    """Without a folder that is a link to another of them."""
+    if len(folders) < 2:
+        return folders
+    real_first = sorted(folders, key=files.is_link)
+    return sorted({files.resolve(folder): folder for folder in reversed(real_first)}.values())
+
+
+def _markdown_below(
+    files: DiskFiles, folder: str, *, deep: bool, only: str = "", above: tuple[str, ...] = ()
+) -> Iterator[str]:
+    for name in files.names(folder):
+        path = f"{folder}/{name}"
+        if files.is_folder(path):
+            chain = (*above, files.resolve(folder))
+            if deep and name not in ("node_modules", ".git") and files.resolve(path) not in chain:
+                yield from (
+                    f"{name}/{rest}"
+                    for rest in _markdown_below(files, path, deep=True, only=only, above=chain)
+                )
+        elif (name == only if only else name.endswith(".md")) and not _dangles(files, path):
+            yield name
+
+
+def _dangles(files: DiskFiles, path: str) -> bool:
+    return files.is_link(path) and not files.exists(files.resolve(path))
+
+
+def _text(files: DiskFiles, path: str) -> str:
+    try:
+        content = files.read_at_most(path, MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise Unsupported(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes", 1)
+        return content.decode("utf-8")
+    except OSError as error:
+        raise Unsupported(f"the file cannot be opened ({error.strerror})", 1) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Unsupported("the file is not UTF-8; save it in that encoding", line) from None

@@ -1,0 +1,8 @@
+"""The sections of a translation, in the order in which they run."""
+
+from collections.abc import Callable
+
+from . import duplicates
+from .job import Job
+
+SECTIONS: tuple[Callable[[Job], None], ...] = (duplicates.translate,)
