@@ -91,6 +91,8 @@ class Setup:
     """The subject is this user's own global folder."""
     home: str = "/home/user"
     """What `~` stands for. It is never written into a file."""
+    below_home: bool = False
+    """V2 reads `~/.opencode` only as one of the folders above a project."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """The `OPENCODE_*` variables that are set; empty when the user's own layers are ignored."""
 

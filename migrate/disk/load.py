@@ -45,6 +45,7 @@ def load_setup(
         is_config_folder=target.kind != "project",
         is_global=target.kind == "global",
         home=Path.home().as_posix() if options.read_global else Setup.home,
+        below_home=target.root.is_relative_to(Path.home().resolve()),
         environment=environment if options.read_global else {},
     ), findings
 

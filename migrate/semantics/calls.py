@@ -1,0 +1,140 @@
+"""The kinds of call that an agent can make, each in both versions' spelling."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..tables import table
+from .patterns import matches, plain_patterns, remainders
+from .proof import Decisions
+from .rules import Block, Rule, Version
+
+PATH_ACTIONS = ("read", "edit", "external_directory")
+READ_RESOURCE = "opencode_read_mcp_resource"
+LIST_RESOURCES = "opencode_list_mcp_resources"
+_SOME_FOLDER = "/parent/"
+_NOT_INSIDE = ("", "/*", "../*", "..", "~*", "$HOME*", "mcp:*")
+_DEEPEST_PARENT = 8
+
+
+class Calls(NamedTuple):
+    """All calls whose resource is a version's prefix followed by the same text, bar the excluded texts."""
+
+    v1_action: str
+    v2_action: str
+    v1_prefix: str = ""
+    v2_prefix: str = ""
+    excluded: tuple[str, ...] = ("",)
+
+    @property
+    def of_tools(self) -> bool:
+        """For MCP and custom tools the text is the action, and the resource is always `*`."""
+        return not self.v1_action
+
+    def spell(self, text: str, version: Version) -> tuple[str, str]:
+        """The action and resource that a version checks."""
+        if self.of_tools:
+            return text, "*"
+        return (
+            (self.v1_action, self.v1_prefix + text)
+            if version == 1
+            else (self.v2_action, self.v2_prefix + text)
+        )
+
+
+@cache
+def known_actions() -> tuple[str, ...]:
+    """Every name that means something to either version, other than as an MCP or custom tool."""
+    facts = table("permissions")
+    names = (*facts["actions"], *facts["actions"].values(), *facts["no_form"], *facts["dormant"]["keys"])
+    return tuple(dict.fromkeys((*names, *facts["v2"]["only_actions"])))
+
+
+def tool_calls() -> Calls:
+    return Calls("", "", excluded=("", *known_actions()))
+
+
+def outside_paths(action: str, depth: int = 1, parent: str = "/") -> Calls:
+    """V1 spells an outside path from the git root, V2 from `/`, so the match depends on where the project lies."""
+    return Calls(action, action, "../" * depth, parent, ("", "/*", "../*", ".."))
+
+
+def all_calls(rules: Iterable[Rule], servers: Sequence[str]) -> list[Calls]:
+    """The kinds of call over which these rules have to be compared."""
+    kinds = []
+    for v1_action, v2_action in table("permissions")["actions"].items():
+        if v1_action == "external_directory":
+            kinds.append(Calls(v1_action, v2_action, "/", "/"))
+        elif v1_action in PATH_ACTIONS:
+            kinds += Calls(v1_action, v2_action, excluded=_NOT_INSIDE), outside_paths(v1_action)
+        else:
+            kinds.append(Calls(v1_action, v2_action))
+    special = {rule.resource for rule in rules if rule.resource.startswith(("../", "mcp:"))}
+    for depth in sorted({_parents(resource) for resource in special} - {0}):
+        parents = (_SOME_FOLDER,) if depth == 1 else ("/", _SOME_FOLDER)
+        kinds += (outside_paths(action, depth, parent) for action in ("read", "edit") for parent in parents)
+    if servers or any(resource.startswith("mcp:") for resource in special):
+        kinds.append(Calls("read", READ_RESOURCE, "mcp:"))
+    else:  # With no server to read from, only rules that cover every resource matter.
+        kinds.append(Calls("read", READ_RESOURCE, "mcp:server:uri", "server:uri", ("?*",)))
+    kinds += (Calls("read", LIST_RESOURCES, f"mcp:{name}:*", name, ("?*",)) for name in servers)
+    return [*kinds, tool_calls()]
+
+
+def _parents(resource: str) -> int:
+    return next(
+        (depth for depth in range(_DEEPEST_PARENT) if not resource.startswith("../", 3 * depth)),
+        _DEEPEST_PARENT,
+    )
+
+
+def expanded(rule: Rule, version: Version, home: str) -> str:
+    """The pattern that a version really matches."""
+    resource = rule.resource.replace("{env:HOME}", home)
+    if not resource.startswith(("~", "$HOME")) or (version == 2 and rule.action not in PATH_ACTIONS):
+        return resource
+    rest = resource.removeprefix("~") if resource[0] == "~" else resource.removeprefix("$HOME")
+    if rest[:1] in ("", "/") or (resource[0] == "$" and (version == 1 or rest[0] == "\\")):
+        return home + rest
+    return resource
+
+
+def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
+    """The patterns that decide one kind of call, and the rule behind each."""
+    decisions: Decisions = ()
+    rules: tuple[Rule, ...] = ()
+    for block in blocks:
+        part = block.memo.get((calls, home))
+        if part is None:
+            pairs = list(_project(block, calls, home))
+            part = tuple((pattern, rule.effect) for pattern, rule in pairs), tuple(rule for _, rule in pairs)
+            block.memo[calls, home] = part
+        decisions += part[0]
+        rules += part[1]
+    return decisions, rules
+
+
+def _project(block: Block, calls: Calls, home: str) -> Iterator[tuple[str, Rule]]:
+    if calls.of_tools:
+        for rule in block.rules:
+            if rule.action not in known_actions() and matches(rule.resource, "*"):
+                yield from ((pattern, rule) for pattern in plain_patterns(rule.action))
+        return
+    action, prefix = calls.spell("", block.version)
+    if "actions" not in block.memo:
+        block.memo["actions"] = {rule.action for rule in block.rules}
+    names = {name for name in block.memo["actions"] if matches(name, action)}
+    for rule in block.rules if names else ():
+        if rule.action in names:
+            for pattern in plain_patterns(expanded(rule, block.version, home)):
+                yield from ((rest, rule) for rest in (remainders(pattern, prefix) if prefix else (pattern,)))
+
+
+def decide(blocks: Sequence[Block], calls: Calls, text: str, home: str) -> Rule:
+    """The rule that decides one call."""
+    for block in reversed(blocks):
+        action, resource = calls.spell(text, block.version)
+        for rule in reversed(block.rules):
+            if matches(rule.action, action) and matches(expanded(rule, block.version, home), resource):
+                return rule
+    raise AssertionError("every list starts with a rule for everything")

@@ -1,0 +1,110 @@
+"""Compares two readings of one agent over every call, and says which differences the promise excepts."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..tables import table
+from .calls import LIST_RESOURCES, READ_RESOURCE, Calls, all_calls, decide, project
+from .proof import disagreements
+from .rules import STRICTNESS, Agent, Block, Reading, Rule
+
+
+class Difference(NamedTuple):
+    agent: str
+    calls: Calls
+    text: str
+    """A shortest example; `calls.spell` turns it into a call."""
+    before: Rule
+    after: Rule
+
+    @property
+    def wider(self) -> bool:
+        return is_wider(self.before.effect, self.after.effect)
+
+    @property
+    def exception(self) -> str:
+        """The row of the exceptions table that covers it, if any."""
+        before, after, action = self.before, self.after, self.calls.v2_action
+        if after.action == "external_directory" and after.resource in _data_folders():
+            if not before.file or after.resource in table("permissions")["folders"]["long_output"]:
+                return "data-folders"
+        elif not before.file and before.resource in _data_folders():
+            return "data-folders"
+        if action == "shell" and (_is_home(after) or (_is_home(before) and before.effect != "deny")):
+            return "home-in-shell"
+        if action in (READ_RESOURCE, LIST_RESOURCES) and not before.file and ".env" in before.resource:
+            return "resource-env"
+        return after.exception or before.exception
+
+    def example(self, home: str) -> str:
+        action, resource = self.calls.spell(self.text, 2)
+        return action if self.calls.of_tools else f'{action} "{_with_tilde(resource, home)}"'
+
+
+def is_wider(before: str, after: str) -> bool:
+    """An effect that comes from the environment is taken to be whichever is worse."""
+    return before != after and STRICTNESS.get(after, 0) < STRICTNESS.get(before, 2)
+
+
+def _is_home(rule: Rule) -> bool:
+    return rule.resource.startswith(("~", "$HOME"))
+
+
+def _with_tilde(resource: str, home: str) -> str:
+    return "~" + resource.removeprefix(home) if resource.startswith(home + "/") else resource
+
+
+@cache
+def _data_folders() -> frozenset[str]:
+    return frozenset(folder for folders in table("permissions")["folders"].values() for folder in folders)
+
+
+def is_internal(name: str) -> bool:
+    return name in table("permissions")["v2"]["internal_agents"]
+
+
+def kinds_of_call(*readings: Reading) -> list[Calls]:
+    """The calls over which the first reading's rules have to be compared with the others'."""
+    blocks = {block for agent in readings[0].agents.values() for block in agent.blocks}
+    servers = dict.fromkeys(server for reading in readings for server in reading.servers)
+    return all_calls((rule for block in blocks for rule in block.rules), list(servers))
+
+
+def lists_of(agent: Agent) -> list[tuple[Block, ...]]:
+    """The lists whose strictest decision counts. An agent that can be spawned is taken as spawned."""
+    spawned = agent.spawned if agent.mode != "primary" else ()
+    return [blocks + spawned for blocks in (agent.blocks, agent.also) if blocks]
+
+
+def strictest(agent: Agent, calls: Calls, text: str, home: str) -> Rule:
+    rules = (decide(blocks, calls, text, home) for blocks in lists_of(agent))
+    return max(rules, key=lambda rule: STRICTNESS.get(rule.effect, 2))
+
+
+def differences(before: Agent, after: Agent, kinds: Sequence[Calls], home: str) -> Iterator[Difference]:
+    """One for each pair of rules that decide some call differently. Raises NotProven."""
+    seen = set()
+    for calls in kinds:
+        theirs, their_rules = project(after.blocks, calls, home)
+        for blocks in lists_of(before):
+            ours, our_rules = project(blocks, calls, home)
+            for text, i, j in disagreements(ours, theirs, calls.excluded):
+                difference = Difference(before.name, calls, text, our_rules[i], their_rules[j])
+                pair = calls.v2_action, our_rules[i], their_rules[j]
+                explained = (
+                    before.also
+                    and not difference.wider
+                    and strictest(before, calls, text, home).effect != our_rules[i].effect
+                )
+                if pair not in seen and not explained:
+                    seen.add(pair)
+                    yield difference
+
+
+def compare(before: Reading, after: Reading, home: str) -> Iterator[Difference]:
+    """The differences of every agent that both readings have."""
+    kinds = kinds_of_call(before, after)
+    for name, agent in before.agents.items():
+        if name in after.agents and not is_internal(name):
+            yield from differences(agent, after.agents[name], kinds, home)

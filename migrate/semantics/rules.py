@@ -1,0 +1,101 @@
+"""What both models produce: agents, each with an ordered list of rules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from ..setups import Source
+from ..syntax.tree import Entry
+
+Version = Literal[1, 2]
+STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
+
+
+class Rule(NamedTuple):
+    action: str
+    resource: str
+    effect: str
+    file: str | None = None
+    """None for a rule that is built in."""
+    line: int | None = None
+    field: str | None = None
+    exception: str = ""
+    """The row of the exceptions table that covers what this built-in rule decides."""
+    native: bool = False
+    personal: bool = False
+
+    @staticmethod
+    def written(
+        action: str, resource: str, effect: str, source: Source, at: Entry, *, native: bool = False
+    ) -> "Rule":
+        return Rule(action, resource, effect, source.path, at.line, at.field, "", native, source.personal)
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else "built in"
+
+    def __str__(self) -> str:
+        return f'{self.action} "{self.resource}" {self.effect}'
+
+
+class Block:
+    """A run of rules in one version's vocabulary. Agents share blocks, and so the work done on them."""
+
+    __slots__ = ("level", "memo", "rules", "version")
+
+    def __init__(
+        self, version: Version, rules: Iterable[Rule], level: Literal["built-in", "top", "agent", "spawn"]
+    ) -> None:
+        self.version = version
+        self.rules = tuple(rules)
+        self.level = level
+        self.memo: dict[Any, Any] = {}
+
+
+def built_in(version: Version, rows: Sequence[Sequence[str]]) -> Block:
+    return Block(version, (Rule(a, r, e, exception="".join(tag)) for a, r, e, *tag in rows), "built-in")
+
+
+@dataclass
+class Agent:
+    name: str
+    mode: str
+    blocks: tuple[Block, ...]
+    definitions: list[tuple[Source, Entry | None]] = field(default_factory=list)
+    """The files that define it, with the entry if it is JSON."""
+    prompt: str | None = None
+    hidden: bool = False
+    spawned: tuple[Block, ...] = ()
+    """What V1 adds while the agent runs as a subagent."""
+    also: tuple[Block, ...] = ()
+    """Where files hold both forms of rules, a second list. The stricter of the two decides."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for block in self.blocks for rule in block.rules]
+
+    @property
+    def where(self) -> tuple[str, int | None, str]:
+        """The file, line and field of its highest definition that belongs to the project."""
+        source, entry = next(
+            (d for d in reversed(self.definitions) if not d[0].personal), self.definitions[-1]
+        )
+        return source.path, entry.line if entry else 1, entry.field if entry else f"agent.{self.name}"
+
+
+@dataclass
+class Reading:
+    """What one version makes of the files, started in one folder."""
+
+    agents: dict[str, Agent]
+    commands: dict[str, Source]
+    disabled: dict[str, tuple[Source, Entry]] = field(default_factory=dict)
+    """The agents that are switched off, and where."""
+    servers: tuple[str, ...] = ()
+    """The names of the MCP servers."""
+    blank: Agent | None = None
+    """What a custom agent with no fields of its own would be."""
+    dropped: list[tuple[Source, Entry | None, str]] = field(default_factory=list)
+    """Definitions that V2 drops whole, each with the entry at fault and the reason."""
+    ignored: list[tuple[Source, Entry, str]] = field(default_factory=list)
+    """Agent fields that V2 ignores, each with the reason."""
