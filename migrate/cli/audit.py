@@ -1,0 +1,42 @@
+"""`ocmigrate audit`."""
+
+from typing import Annotated
+
+import typer
+
+from ..bulk import plans_for
+from ..disk.discover import discover
+from ..plans import Options
+from . import selection
+from .session import Session
+
+
+def audit(
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="As for `ocmigrate`.")
+    ] = None,
+    use_global: selection.Global = None,
+    ignore: selection.Ignore = None,
+    form: selection.ReportFormat = selection.Format.TEXT,
+    verbose: selection.Verbose = False,
+    recursive: selection.Recursive = False,
+    paths_from: selection.PathsFrom = None,
+    exclude: selection.Exclude = None,
+    jobs: selection.Jobs = None,
+    config_folder: selection.ConfigFolder = False,
+) -> None:
+    """Show what V2 makes of the files as they stand: dead denies, lost agents, ignored fields.
+
+    Nothing is written, and OpenCode need not be installed. Exit 1 if a restriction or an agent is dead.
+    """
+    options = Options(read_global=use_global is not False, ignore=selection.checked_ignores(ignore))
+    found = discover(
+        selection.given_paths(paths, paths_from),
+        recursive=recursive,
+        exclude=exclude or (),
+        include_global=bool(use_global),
+        config_folder=config_folder,
+    )
+    session = Session(found, options, "audit", form, verbose=verbose)
+    session.run(plans_for(found, options, "audit", jobs))
+    raise typer.Exit(session.tally.exit_code)

@@ -1,0 +1,180 @@
+"""`ocmigrate [PATH...]`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..bulk import Purpose, for_check, plans_for
+from ..disk.discover import discover
+from ..outcomes import Outcome, UsageError
+from ..plans import Options, Plan
+from ..report.escaping import counted, printable
+from ..report.tally import Mode, project_name
+from . import selection
+from .selection import POLICIES, Format
+from .session import Session
+
+
+def _command_names(incomplete: str) -> list[str]:
+    """The shell completes file names itself when this offers nothing."""
+    from .main import COMMANDS
+
+    return [name for name in COMMANDS if incomplete and name.startswith(incomplete)]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ocmigrate {version('ocmigrate')}")
+        raise typer.Exit
+
+
+def _policy(name: str, text: str) -> Any:
+    return typer.Option(name, help=text, rich_help_panel=POLICIES)
+
+
+def migrate(
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", autocompletion=_command_names)
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and never ask or write.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Back up, then apply in place.")] = False,
+    output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a migrated copy instead.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="No diff, no write; exit 1 if V1 syntax remains.")
+    ] = False,
+    use_global: selection.Global = None,
+    ignore: selection.Ignore = None,
+    form: selection.ReportFormat = Format.TEXT,
+    verbose: selection.Verbose = False,
+    recursive: selection.Recursive = False,
+    paths_from: selection.PathsFrom = None,
+    exclude: selection.Exclude = None,
+    jobs: selection.Jobs = None,
+    assume_v1: Annotated[
+        bool, _policy("--assume-v1", "Restore V1's defaults even if no key is V1's alone.")
+    ] = False,
+    v2_defaults: Annotated[
+        bool,
+        _policy("--v2-defaults", "Accept V2's defaults for outside folders and for what plan may spawn."),
+    ] = False,
+    restate_global: Annotated[
+        bool,
+        _policy("--restate-global", "Copy into the project the global restrictions that it would cancel."),
+    ] = False,
+    tidy_folders: Annotated[
+        bool, _policy("--tidy-folders", "Move definitions to V2's plural folders.")
+    ] = False,
+    carry_sampling: Annotated[
+        bool, _policy("--carry-sampling", "Write model variants that send agents' temperature and top_p.")
+    ] = False,
+    no_bridge: Annotated[
+        bool, _policy("--no-bridge", "Only report V1 plugins and tools; write no adapter.")
+    ] = False,
+    config_folder: selection.ConfigFolder = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Move OpenCode configuration from V1 to native V2, without widening a permission.
+
+    Shows the diff and the findings and, on a terminal, offers to apply them. PATH is a project, a config
+    folder or one file; by default, the project that holds the working folder.
+
+    Exit 0: done. Exit 1: needs attention. Exit 2: something could not be done.
+    """
+    mode = _mode(dry_run=dry_run, write=write, output=output is not None, check=check)
+    options = Options(
+        read_global=use_global is not False,
+        assume_v1=assume_v1,
+        v2_defaults=v2_defaults,
+        restate_global=restate_global,
+        tidy_folders=tidy_folders,
+        carry_sampling=carry_sampling,
+        bridge=not no_bridge,
+        ignore=selection.checked_ignores(ignore),
+    )
+    found = discover(
+        selection.given_paths(paths, paths_from),
+        recursive=recursive,
+        exclude=exclude or (),
+        include_global=bool(use_global),
+        know_global=not check,
+        config_folder=config_folder,
+    )
+    purpose: Purpose = "write" if write else "check" if check else "preview"
+    plans = plans_for(found, for_check(options) if check else options, purpose, jobs)
+    session = Session(found, options, mode, form, verbose=verbose)
+    if write:
+        _write(session, plans)
+    elif output is not None:
+        _copy(session, plans, output)
+    elif mode == "preview" and not dry_run and form is Format.TEXT and _on_terminal():
+        _offer(session, plans)
+    else:
+        session.run(plans)
+        if session.tally.files and form is Format.TEXT:
+            session.terminal.say("Nothing was written. To apply, run with --write.")
+    raise typer.Exit(session.tally.exit_code)
+
+
+def _mode(**flags: bool) -> Mode:
+    given = [name for name, is_set in flags.items() if is_set]
+    if len(given) > 1 and given != ["dry_run", "check"]:
+        first, second, *_ = (f"--{name.replace('_', '-')}" for name in given)
+        raise UsageError(f"{first} and {second} cannot be used together.")
+    return (
+        "write" if flags["write"] else "copy" if flags["output"] else "check" if flags["check"] else "preview"
+    )
+
+
+def _on_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+
+
+def _write(session: Session, plans: Iterable[Plan]) -> None:
+    from ..disk.writing import Writer
+
+    session.run(plans, Writer(session.say_waiting).apply)
+    session.say_how_to_undo()
+
+
+def _copy(session: Session, plans: Iterable[Plan], output: Path) -> None:
+    from ..disk.copying import Copier
+
+    copier = Copier(output, session.found)
+    session.run(plans, copier.copy)
+    if copier.has_copied:
+        session.terminal.say(f"The migrated copy is in {printable(project_name(copier.output))}.")
+
+
+def _offer(session: Session, plans: Iterable[Plan]) -> None:
+    pending: list[Plan] = []
+
+    def keep(plan: Plan) -> Outcome:
+        if plan.changes:
+            pending.append(plan)
+        return Outcome(plan)
+
+    session.run(plans, keep)
+    if not pending:
+        return
+    if not _agrees(f"Back up and change {counted(session.tally.files, 'file')}? [y/N] "):
+        session.terminal.say("Nothing was written.")
+        return
+    from ..disk.writing import Writer
+
+    session.run_accepted(pending, Writer(session.say_waiting).apply)
+    session.say_how_to_undo()
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(question).strip().lower() in ("y", "yes")
+    except (EOFError, KeyboardInterrupt):
+        print(file=sys.stderr)
+        return False

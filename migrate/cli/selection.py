@@ -1,0 +1,94 @@
+"""The options that `ocmigrate` and `ocmigrate audit` share: which projects, and which report."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..findings import kinds
+from ..outcomes import UsageError
+
+MANY = "Many projects"
+POLICIES = "Policies (most runs need none)"
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    SARIF = "sarif"
+
+
+def _codes(incomplete: str) -> list[str]:
+    return sorted(code for code, kind in kinds().items() if code.startswith(incomplete) and not kind.stops)
+
+
+Global = Annotated[
+    bool | None,
+    typer.Option(
+        "--global/--no-global",
+        help="Also take in, or wholly ignore, the global configuration. By default it is only read.",
+        show_default=False,
+    ),
+]
+Ignore = Annotated[
+    list[str] | None,
+    typer.Option("--ignore", metavar="CODE[:FILE]", help="Accept a known finding.", autocompletion=_codes),
+]
+ReportFormat = Annotated[
+    Format,
+    typer.Option("--format", metavar="FORMAT", help="text, json, markdown or sarif.", show_default=False),
+]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every finding of every project.")]
+Recursive = Annotated[
+    bool,
+    typer.Option("--recursive", "-r", help="Every OpenCode project below each PATH.", rich_help_panel=MANY),
+]
+PathsFrom = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="Read PATHs, one a line, from FILE or - for stdin.", rich_help_panel=MANY
+    ),
+]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(metavar="GLOB", help="Leave out the folders of this name or path.", rich_help_panel=MANY),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", "-j", metavar="N", min=1, help="Processes; by default all cores.", rich_help_panel=MANY
+    ),
+]
+ConfigFolder = Annotated[
+    bool,
+    typer.Option(
+        "--config-folder",
+        help="Take each PATH for a folder that is laid out like the global one.",
+        rich_help_panel=POLICIES,
+    ),
+]
+
+
+def given_paths(paths: list[str] | None, paths_from: str | None) -> list[str] | None:
+    """None if the user gave none. An empty list stays empty: it must not come to mean this folder."""
+    if paths_from is None:
+        return paths or None
+    listing = sys.stdin.buffer.read() if paths_from == "-" else Path(paths_from).read_bytes()
+    listing = listing.removeprefix(b"\xef\xbb\xbf")
+    lines = listing.split(b"\0") if b"\0" in listing else listing.splitlines()
+    return [*(paths or ()), *(os.fsdecode(line) for line in lines if line.strip())]
+
+
+def checked_ignores(ignore: list[str] | None) -> tuple[str, ...]:
+    for code in (entry.partition(":")[0] for entry in ignore or ()):
+        if code not in kinds():
+            from difflib import get_close_matches
+
+            close = get_close_matches(code, kinds(), n=1)
+            hint = f"Did you mean {close[0]}?" if close else "A report shows each code in brackets."
+            raise UsageError(f"--ignore: there is no finding with the code {code}. {hint}")
+    return tuple(ignore or ())

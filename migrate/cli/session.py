@@ -1,0 +1,113 @@
+"""Takes the plans of one command to the report, and to the disk if asked."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+
+from ..disk.discover import Found, repository_of
+from ..outcomes import Outcome, exit_code, is_ignored
+from ..plans import Options, Plan
+from ..report.base import Report
+from ..report.escaping import counted, printable
+from ..report.tally import Mode, Tally, project_name
+from ..report.terminal import Terminal
+from .selection import Format
+
+_INTERRUPTED = 130
+
+
+def _report_class(form: Format) -> type[Report]:
+    if form is Format.JSON:
+        from ..report.json_report import JsonReport
+
+        return JsonReport
+    if form is Format.MARKDOWN:
+        from ..report.markdown import MarkdownReport
+
+        return MarkdownReport
+    if form is Format.SARIF:
+        from ..report.sarif import SarifReport
+
+        return SarifReport
+    from ..report.text import TextReport
+
+    return TextReport
+
+
+def diff_base(folders: Iterable[Path]) -> Path:
+    """Where `git apply` has to run. Inside a repository, git reads a patch's paths from the top."""
+    common = Path(os.path.commonpath(list(folders) or [Path.cwd()]))
+    return repository_of(common) or common
+
+
+class Session:
+    def __init__(self, found: Found, options: Options, mode: Mode, form: Format, *, verbose: bool) -> None:
+        self.found = found
+        self.terminal = Terminal()
+        self.tally = Tally(
+            mode,
+            expected=len(found.targets) + len(found.missing),
+            base=diff_base([*found.searched, *(target.root for target in found.targets)]),
+            verbose=verbose,
+            notes=tuple(note for note in found.notes if not is_ignored(note, options.ignore)),
+        )
+        self.report = _report_class(form)(self.tally, self.terminal)
+
+    def run(self, plans: Iterable[Plan], settle: Callable[[Plan], Outcome] = Outcome) -> None:
+        with self._interruptible():
+            self.report.begin()
+            for done, plan in enumerate(plans, 1):
+                if plan.is_global:  # It comes first, and its links may lead out of every root.
+                    paths = (path for change in plan.changes for path in (change.path, change.moved_from))
+                    self.tally.base = diff_base([self.tally.base, *(path.parent for path in paths if path)])
+                self.report.planned(plan)
+                outcome = settle(plan)
+                self.tally.add(outcome)
+                self.report.settled(outcome)
+                self.terminal.progress(done, self.tally.expected)
+            self.report.finish()
+        if not self.tally.expected:
+            hint = (
+                ""
+                if self.found.searched
+                else " Use -r to search the folders below, or --global for your own."
+            )
+            self.terminal.say(
+                f"No OpenCode configuration found (opencode.json, opencode.jsonc, .opencode/).{hint}"
+            )
+
+    def run_accepted(self, plans: list[Plan], write: Callable[[Plan], Outcome]) -> None:
+        """Write plans that were shown already, and report only what is new."""
+        from ..report.text import finding_lines
+
+        files = 0
+        with self._interruptible():
+            for done, plan in enumerate(plans, 1):
+                outcome = write(plan)
+                if new := outcome.plan.findings[len(plan.findings) :]:
+                    heading = f"Not migrated: {printable(project_name(plan.root))}"
+                    self.terminal.say(heading, *finding_lines(new, self.terminal))
+                files += len(outcome.plan.changes)
+                self.tally.run = outcome.run or self.tally.run
+                self.tally.exit_code = max(self.tally.exit_code, exit_code(new))
+                self.terminal.progress(done, len(plans))
+        self.terminal.say(f"{counted(files, 'file')} changed.")
+
+    def say_waiting(self, root: Path) -> None:
+        self.terminal.say(f"Waiting for another ocmigrate run, to write {printable(project_name(root))}")
+
+    def say_how_to_undo(self) -> None:
+        if self.tally.run:
+            self.terminal.say(f"To undo: ocmigrate undo {self.tally.run}")
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.terminal.say("", "Interrupted. Run the same command again to do what is left.")
+            self.say_how_to_undo()
+            raise typer.Exit(_INTERRUPTED) from None

@@ -1,0 +1,146 @@
+"""Writes and restores one project, all or nothing. The caller holds the project's lock.
+
+While files change, the journal names the run whose backup holds the original state. Whether a write or an
+undo is cut off, the remedy is the same: restore that backup.
+"""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ..findings import Finding
+from ..outcomes import RefusalError, file_name
+from ..plans import Change
+from .backups import Backup
+from .replacing import Replacement, sync_folders, write_durably
+from .snapshots import FileState, Snapshot, current_files, snapshots
+from .state import interrupted_run, journal_entry, private_folder
+
+
+def write(root: Path, changes: Iterable[Change], run: str) -> bool:
+    """False if the files are as planned already, as when another run was quicker."""
+    before, after = snapshots(changes, root)
+    current = current_files(before, after)
+    if current == after.files:
+        return False
+    _refuse_unless_as_planned(root, current, before, after)
+    backup, replacement = Backup.of(run, root), Replacement(after, leaving=before)
+    committing = False
+    try:
+        _begin(root, run)
+        backup.save(root, before, after)
+        steps = replacement.stage(current)
+        # A lock does not stop an editor, so look again at the last moment.
+        _refuse_unless_as_planned(root, current_files(before, after), before, after)
+        committing = True
+        replacement.commit(steps)
+    except BaseException:
+        # If the rollback fails too, the journal stays, and the next run or undo tries again.
+        with suppress(OSError, RefusalError):
+            replacement.discard_staged()
+            if committing:
+                restore(root, run)
+            backup.discard()
+            _end(root)
+        raise
+    _end(root)
+    return True
+
+
+def restore(root: Path, run: str, *, force: bool = False) -> tuple[list[Path], Path | None]:
+    """Give back the state before a run. Returns the paths changed, and where forced-over edits are kept."""
+    backup = Backup.of(run, root)
+    before, after = backup.load()
+    replacement = Replacement(before, leaving=after)
+    replacement.discard_staged()
+    current = current_files(before, after)
+    edited = {
+        path: now for path, now in current.items() if now not in (before.files[path], after.files[path])
+    }
+    if edited and not force:
+        raise RefusalError(*_differences("edited-since-write", root, edited, after, f"run {run} wrote it"))
+    kept = backup.keep_overwritten(edited)
+    was_interrupted = interrupted_run(root) == run
+    try:
+        if not was_interrupted:
+            _begin(root, run)
+        steps = replacement.stage(current)
+    except BaseException:
+        replacement.discard_staged()
+        if not was_interrupted:
+            _end(root)
+        raise
+    try:
+        replacement.commit(steps)
+    finally:
+        replacement.discard_staged()
+    backup.mark_undone()
+    _end(root)
+    return list(steps), kept
+
+
+def recover(root: Path, *, force: bool = False) -> str | None:
+    """Roll back what an interrupted run left of a project, and name that run."""
+    run = interrupted_run(root)
+    if run is None:
+        return None
+    if run and Backup.of(run, root).is_complete:
+        restore(root, run, force=force)
+        return run
+    if run:
+        Backup.of(run, root).discard()  # It died before it touched the project.
+    _end(root)
+    return None
+
+
+def _begin(root: Path, run: str) -> None:
+    folder = private_folder("journal")
+    write_durably(journal_entry(root), run.encode())
+    sync_folders([folder])
+
+
+def _end(root: Path) -> None:
+    journal_entry(root).unlink(missing_ok=True)
+    sync_folders([journal_entry(root).parent])
+
+
+def _refuse_unless_as_planned(
+    root: Path, current: Mapping[Path, FileState | None], before: Snapshot, after: Snapshot
+) -> None:
+    stale = {path: now for path, now in current.items() if now != before.files[path]}
+    if stale:
+        raise RefusalError(*_differences("changed-since-plan", root, stale, before, "the plan was made"))
+    # Replacing a file needs no permission on the file itself, but its owner has said not to change it.
+    surviving = set(filter(None, after.files.values()))
+    protected = [
+        Finding("read-only-file", file_name(path, root), None, None, "The migration has to change this file.")
+        for path, now in current.items()
+        if now and not now.mode & 0o222 and now not in surviving
+    ]
+    if protected:
+        raise RefusalError(*protected)
+
+
+def _differences(
+    code: str, root: Path, found: Mapping[Path, FileState | None], expected: Snapshot, since: str
+) -> list[Finding]:
+    verbs = {
+        path: "removed" if now is None else "changed" if expected.files[path] else "created"
+        for path, now in found.items()
+    }
+    return [
+        Finding(code, file_name(path, root), None, None, f"It was {verb} after {since}.")
+        for path, verb in verbs.items()
+    ]
+
+
+def failure(error: OSError, root: Path, verb: str = "written") -> Finding:
+    """What to tell the user of an error in `write`, `restore` or `recover`."""
+    name = error.filename2 or error.filename
+    state = (
+        "is half done, and the next --write or undo rolls it back"
+        if interrupted_run(root)
+        else "is untouched"
+    )
+    detail = f"Could not be {verb}: {error.strerror or error}. The project {state}."
+    return Finding("write-failed", file_name(Path(name), root) if name else ".", None, None, detail)

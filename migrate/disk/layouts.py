@@ -1,0 +1,74 @@
+"""Tells from its content what a folder is: a place to start OpenCode in, a config folder, or neither."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+CONFIG_FILES = frozenset({"opencode.json", "opencode.jsonc"})
+_AGENT_FOLDERS = ("agent", "agents", "mode", "modes", "command", "commands")
+_GLOBAL_CONTENT = CONFIG_FILES.union(
+    _AGENT_FOLDERS, ("config.json", "config", "tui.json", "skill", "skills", "plugin", "plugins")
+)
+_SOURCE_MARKS = frozenset({"src", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "Gemfile"})
+# Dotfile managers spell a leading dot and a file's attributes as prefixes, such as `private_dot_config`.
+_PREFIXES = r"(?:(?:private|exact|readonly|dot|xdg)[-_])*[._]?"
+_OPENCODE = re.compile(rf"{_PREFIXES}opencode")
+_CONFIG_HOME = re.compile(rf"{_PREFIXES}config(?:[-_]home)?", re.I)
+_DEFINITION = re.compile(
+    rb"(?:\xef\xbb\xbf)?---\s*?\n(?:(?!---).*\n)*?(?:description|mode|model|permissions?|tools|agent):"
+)
+_FILES_TO_SAMPLE = 20
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def is_configured(names: Collection[str]) -> bool:
+    return ".opencode" in names or not CONFIG_FILES.isdisjoint(names)
+
+
+def is_config_folder(folder: str, names: Collection[str]) -> bool:
+    """Whether a folder is laid out like the global one. A git root counts only by its name and place."""
+    parent, name = os.path.split(folder)
+    named = bool(_OPENCODE.fullmatch(name)) and name != ".opencode"
+    if named and _CONFIG_HOME.fullmatch(os.path.basename(parent)):
+        return not _GLOBAL_CONTENT.isdisjoint(names)
+    if ".git" in names or not _could_be_config_folder(names):
+        return False
+    has_config = not CONFIG_FILES.isdisjoint(names)
+    return (named and has_config) or ((named or has_config) and holds_definitions(folder, names))
+
+
+def is_config_repository(folder: str, names: Collection[str]) -> bool:
+    """A git root with definitions where only a config folder has them. Only the user knows which it is."""
+    return ".git" in names and _could_be_config_folder(names) and holds_definitions(folder, names)
+
+
+def _could_be_config_folder(names: Collection[str]) -> bool:
+    return ".opencode" not in names and _SOURCE_MARKS.isdisjoint(names)
+
+
+def holds_definitions(folder: str, names: Collection[str]) -> bool:
+    """Whether `agents/` and the like hold markdown with a definition's header, and not just documents."""
+    folders = (os.path.join(folder, name) for name in _AGENT_FOLDERS if name in names)
+    return any(_is_definition(path) for top in folders for path in islice(_markdown(top), _FILES_TO_SAMPLE))
+
+
+def _markdown(top: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(top):
+        folders.sort()
+        paths = (os.path.join(folder, name) for name in sorted(files) if name.endswith(".md"))
+        yield from filter(os.path.isfile, paths)
+
+
+def _is_definition(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return bool(_DEFINITION.match(file.read(4096)))
+    except OSError:
+        return False

@@ -1,0 +1,121 @@
+"""Brings files to the state of a snapshot, such that none is ever half written.
+
+All new content is staged first, so a full disk is met before anything has changed. What follows only
+renames and removes, and can be repeated from any point at which it was cut off.
+"""
+
+import errno
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from .snapshots import Disk, FileState, Snapshot
+
+_STAGED_PREFIX = ".ocmigrate-staged-"
+
+
+def write_durably(path: Path, content: bytes, mode: int = 0o600, owner: os.stat_result | None = None) -> None:
+    """Create a file that is private until it is complete."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+        file.flush()
+        _give_to(path, owner)
+        path.chmod(mode)
+        os.fsync(file.fileno())
+
+
+def sync_folders(folders: Iterable[Path]) -> None:
+    """Make new and changed names survive a power cut, where the system can."""
+    for folder in set(folders):
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def _give_to(path: Path, owner: os.stat_result | None) -> None:
+    """A run as root, such as in a container, must not take files from their owner."""
+    if owner and os.name == "posix":
+        with suppress(OSError):
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+@dataclass(frozen=True)
+class Replacement:
+    wanted: Snapshot
+    leaving: Snapshot
+    """The other side, whose own folders are removed once they are empty."""
+
+    def stage(self, current: Mapping[Path, FileState | None]) -> dict[Path, Path | None]:
+        """For each path that differs, the staged file that will take its place, or None to remove it."""
+        steps: dict[Path, Path | None] = {}
+        for number, (path, state) in enumerate(self.wanted.files.items()):
+            now = current[path]
+            if state == now and (not state or not now or state.is_link or state.mode == now.mode):
+                continue
+            self._check_writable(path)
+            steps[path] = None
+            if state:
+                staged = steps[path] = self._staging_folder(path) / f"{_STAGED_PREFIX}{number}"
+                try:
+                    _create(staged, state, owner=(path if now else staged.parent).lstat())
+                except OSError as error:
+                    raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        return steps
+
+    def commit(self, steps: Mapping[Path, Path | None]) -> None:
+        # Removals come first, which frees the names that differ only in letter case or in kind.
+        for path, staged in steps.items():
+            if staged is None:
+                path.unlink()
+        disk = Disk(self.wanted.files)
+        for folder in sorted(self.leaving.folders, reverse=True):
+            if disk.is_folder(folder) and not any(folder.iterdir()):
+                folder.rmdir()
+        needed = {folder for path, staged in steps.items() if staged for folder in path.parents}
+        for folder in sorted(needed.union(self.wanted.folders)):
+            if not folder.is_dir():
+                folder.mkdir()
+                _give_to(folder, folder.parent.stat())
+        for path, staged in steps.items():
+            if staged:
+                os.replace(staged, path)
+        for folder, mode in self.wanted.folders.items():
+            if mode is not None:
+                folder.chmod(mode)
+        sync_folders(path.parent for path in (*steps, *self.wanted.folders, *self.leaving.folders))
+
+    def discard_staged(self) -> None:
+        """Also what a killed run left, in either direction."""
+        for folder in {folder for path in self.wanted.files for folder in self._way_to_staging(path)}:
+            for staged in folder.glob(f"{_STAGED_PREFIX}*"):
+                staged.unlink()
+
+    def _staging_folder(self, path: Path) -> Path:
+        return self._way_to_staging(path)[-1]
+
+    def _way_to_staging(self, path: Path) -> list[Path]:
+        """A path's folders, up to the nearest that exists now and on both sides."""
+        way = []
+        for folder in path.parents:
+            way.append(folder)
+            if folder not in self.wanted.folders and folder not in self.leaving.folders and folder.is_dir():
+                break
+        return way
+
+    def _check_writable(self, path: Path) -> None:
+        for folder in self._way_to_staging(path):
+            if folder.is_dir() and not os.access(folder, os.W_OK | os.X_OK):
+                raise PermissionError(errno.EACCES, "The folder is not writable", os.fspath(folder))
+
+
+def _create(path: Path, state: FileState, owner: os.stat_result) -> None:
+    if state.is_link:
+        path.symlink_to(os.fsdecode(state.content))
+        _give_to(path, owner)
+    else:
+        write_durably(path, state.content, state.mode, owner)

@@ -1,0 +1,66 @@
+"""The user's state folder: where backups, journals and locks lie. `docs/backups.md` gives the layout."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_SECONDS_BEFORE_NOTICE = 2
+
+
+def state_folder() -> Path:
+    home = os.environ.get("XDG_STATE_HOME", "")
+    return (Path(home) if os.path.isabs(home) else Path.home() / ".local" / "state") / "ocmigrate"
+
+
+def private_folder(*names: str) -> Path:
+    """A folder in the state folder, created for its owner alone, as is every level on the way."""
+    folder = state_folder()
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)
+    for name in names:
+        folder /= name
+        folder.mkdir(0o700, exist_ok=True)
+    return folder
+
+
+def key_of(root: Path) -> str:
+    from hashlib import sha256
+
+    return sha256(os.fsencode(root)).hexdigest()[:20]
+
+
+@contextmanager
+def locked(root: Path, on_wait: Callable[[Path], None] | None = None) -> Iterator[None]:
+    """Exclude other runs from a project. The system drops the lock of a process that dies.
+
+    Projects share 256 lock files, so a fleet leaves no litter. Never hold two at once.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(private_folder("locks") / key_of(root)[:2], mode=0o600)
+    try:
+        lock.acquire(timeout=_SECONDS_BEFORE_NOTICE, poll_interval=0.01)
+    except Timeout:
+        if on_wait:
+            on_wait(root)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def journal_entry(root: Path) -> Path:
+    return state_folder() / "journal" / key_of(root)
+
+
+def interrupted_run(root: Path) -> str | None:
+    """The run that is changing a project, or was when it died. Its backup is the way back."""
+    if not os.path.isdir(state_folder() / "journal"):
+        return None
+    try:
+        return journal_entry(root).read_text(encoding="ascii")
+    except (FileNotFoundError, PermissionError):
+        return None

@@ -1,0 +1,86 @@
+"""Chooses a run, and restores its projects."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..findings import Finding
+from ..outcomes import RefusalError, Restored, UsageError
+from . import journal
+from .backups import Backup, Run, runs
+from .state import interrupted_run, locked
+
+
+def undo_run(name: str | None, projects: Sequence[Path], *, force: bool) -> Iterator[Restored]:
+    """Restore a run, or those of its projects that are, hold or lie in one of `projects`."""
+    run = _named(name) if name else _latest(projects)
+    roots: list[Path] = []
+    for backup in run.backups():
+        try:
+            roots.append(backup.places()[0])
+        except RefusalError as refusal:
+            if not projects:
+                yield Restored(backup.folder, run.name, findings=refusal.findings)
+    if projects:
+        roots = list({root for project in projects for root in _chosen(roots, project, run)})
+    for root in sorted(roots, key=str):
+        if not Backup.of(run.name, root).is_undone:
+            yield _restore(root, run.name, force)
+
+
+def _named(name: str) -> Run:
+    for run in runs():
+        if run.name == name:
+            return run
+    hint = (
+        "To restore one project, give it as --project." if Path(name).is_dir() else "See `ocmigrate backups`."
+    )
+    raise UsageError(f"There is no run named {name}. {hint}")
+
+
+def _touches(root: Path, folder: Path) -> bool:
+    return folder.is_relative_to(root) or root.is_relative_to(folder)
+
+
+def _latest(projects: Sequence[Path]) -> Run:
+    """The last run that touched the folders, or else the last that was started here, as with --global."""
+    folders = projects or [Path.cwd()]
+    started_here = None
+    for run in runs():
+        for backup in run.backups():
+            with suppress(RefusalError):
+                root, working_folder = backup.places()
+                if backup.is_undone:
+                    continue
+                if any(_touches(root, folder) for folder in folders):
+                    return run
+                if not projects and working_folder == Path.cwd():
+                    started_here = started_here or run
+    if started_here:
+        return started_here
+    raise UsageError(f"There is nothing to undo in {folders[0]}. `ocmigrate backups` lists all runs.")
+
+
+def _chosen(roots: list[Path], project: Path, run: Run) -> list[Path]:
+    """The project at a path, else those below it, else the nearest one that holds it."""
+    below = [root for root in roots if root.is_relative_to(project)]
+    holding = [root for root in roots if project.is_relative_to(root)]
+    if not below and not holding:
+        raise UsageError(f"Run {run.name} did not write {project}.")
+    return [project] if project in below else below or [max(holding)]
+
+
+def _restore(root: Path, run: str, force: bool) -> Restored:
+    try:
+        if not root.is_dir():
+            detail = "The project is no longer at this path. Move it back to restore it."
+            raise RefusalError(Finding("write-failed", ".", None, None, detail))
+        with locked(root):
+            if interrupted_run(root) != run:
+                journal.recover(root, force=force)
+            files, overwritten = journal.restore(root, run, force=force)
+    except RefusalError as refusal:
+        return Restored(root, run, findings=refusal.findings)
+    except OSError as error:
+        return Restored(root, run, findings=(journal.failure(error, root, "restored"),))
+    return Restored(root, run, tuple(files), overwritten=overwritten)

@@ -1,0 +1,109 @@
+"""The pruned walk that finds configured folders. It ignores `.gitignore`, which often hides them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from .layouts import is_config_folder, is_configured
+
+PRUNED = frozenset(
+    {".git", ".hg", ".svn", ".jj", ".opencode", ".Trash"}
+    | {"node_modules", "bower_components", ".npm", ".yarn", ".pnpm-store", ".bun", ".next", ".nuxt", ".turbo"}
+    | {".venv", "site-packages", "__pycache__", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+    | {".cache", ".cargo", ".rustup", ".gradle", ".terraform", ".direnv"}
+)
+# Inside a project this holds other people's code; beside projects it may well be one.
+_PRUNED_IN_PROJECTS = "vendor"
+_GENERATED_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg"})
+
+
+class Exclusions:
+    """`--exclude` patterns. Each is a glob for a path, or for the end of one, such as a name."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        trimmed = [pattern.removesuffix("/**").rstrip("/") for pattern in patterns]
+        self._ends = [pattern.removeprefix("**/") for pattern in trimmed]
+        self._paths = [os.path.realpath(p) for p in trimmed if "/" in p and not p.startswith("*")]
+
+    def match(self, path: str, top: str) -> bool:
+        """Names above `top` do not count, so that where a checkout lies makes no difference."""
+        if not self._ends:
+            return False
+        parts = Path(path).parts[len(Path(top).parts) :]
+        ends = ["/".join(parts[index:]) for index in range(len(parts))]
+        return any(fnmatchcase(end, pattern) for end in ends for pattern in self._ends) or any(
+            fnmatchcase(path, pattern) for pattern in self._paths
+        )
+
+
+@dataclass(frozen=True)
+class Sighting:
+    folder: str
+    root: str
+    """The project that the folder is a start of; for a config folder, the folder itself."""
+    is_config_folder: bool = False
+
+
+@dataclass
+class Walk:
+    exclusions: Exclusions
+    home: str
+    global_folder: str | None
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Folders that could not be listed, with the reason."""
+    links: set[str] = field(default_factory=set)
+    """Links to folders. None is followed, so no loop can trap the walk."""
+
+    def below(self, top: str, root: str | None, *, recursive: bool) -> Iterator[Sighting]:
+        """What lies in and below `top`, which belongs to the project at `root`, if to any."""
+        stack = [(top, root)]
+        while stack:
+            folder, root = stack.pop()
+            entries = self._entries(folder)
+            names = {entry.name for entry in entries}
+            is_repository = ".git" in names and folder != root
+            if is_repository and not recursive:
+                continue
+            if folder != top and not is_repository and not _GENERATED_MARKS.isdisjoint(names):
+                continue
+            if folder != root and (folder == self.global_folder or is_config_folder(folder, names)):
+                yield Sighting(folder, folder, is_config_folder=True)
+                continue
+            if is_repository:
+                root = folder
+            if self.counts_as_configured(folder, names):
+                yield Sighting(folder, root or folder)
+                root = root or (None if self.is_shared(folder) else folder)
+            for entry in entries:
+                if self._enters(entry, top, in_project=root is not None):
+                    stack.append((entry.path, root))
+
+    def counts_as_configured(self, folder: str, names: set[str]) -> bool:
+        """`~/.opencode` is where OpenCode installs itself, so it marks no project."""
+        return is_configured(names - {".opencode"} if folder in (self.home, os.sep) else names)
+
+    def is_shared(self, folder: str) -> bool:
+        """Configuration in such a folder does not make one project of everything below it."""
+        return folder in (self.home, os.sep) or os.stat(folder).st_mode & 0o1002 == 0o1002
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as entries:
+                return list(entries)
+        except OSError as error:
+            self.unreadable[folder] = error.strerror or str(error)
+            return []
+
+    def _enters(self, entry: os.DirEntry[str], top: str, *, in_project: bool) -> bool:
+        is_link = entry.is_symlink()
+        if not (is_link or entry.is_dir(follow_symlinks=False)):
+            return False
+        if entry.name in PRUNED or (in_project and entry.name == _PRUNED_IN_PROJECTS):
+            return False
+        if self.exclusions.match(entry.path, top):
+            return False
+        if is_link:
+            self.links.add(entry.path)
+        return not is_link
