@@ -1,5 +1,6 @@
 """Drives real OpenCode V2. One server serves any number of directories."""
 
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +10,13 @@ from .model import MODEL, PROVIDER, Call, Script, ScriptedModel
 from .server import ApiError, LiveError, Server
 
 EFFECTS = ("allow", "ask", "deny")
-_REFUSAL = re.compile(r'\{"error":\{"type":"permission\.rejected"')
-_NOT_SPAWNED = re.compile(r'\{"error":.*"(Unknown agent: |Agent .* cannot run as a subagent)')
+_NOT_SPAWNED = re.compile(r"Unknown agent: |Agent .* cannot run as a subagent")
 
 
 class V2Server(Server):
     password_variable = "OPENCODE_PASSWORD"
     health_path = "/api/info"
+    arguments = ("--stdio",)  # it ends when its input closes, so also if this process is killed
 
     def get(self, path: str, directory: Path) -> Any:
         """The data of a listing such as `/api/command`, once the directory has loaded."""
@@ -122,10 +123,22 @@ class V2Server(Server):
         )
 
 
+def _error(call: Call) -> dict[str, str]:
+    try:
+        return dict(json.loads(call.result or "")["error"])
+    except (ValueError, KeyError, TypeError):
+        return {}
+
+
+def error_of(call: Call) -> str:
+    """Why a call failed; empty if it did not."""
+    return _error(call).get("message", "")
+
+
 def effect_of(call: Call) -> str:
     """How V2 decided a call that was played. A tool that is withheld counts as denied."""
-    if call.offered is None or _NOT_SPAWNED.match(call.result or ""):
+    if call.offered is None or _NOT_SPAWNED.match(error_of(call)):
         return "unavailable"
-    if not call.offered or _REFUSAL.match(call.result or ""):
+    if _error(call).get("type") == "permission.rejected" or (error_of(call) and not call.offered):
         return "deny"
     return "ask" if call.asked else "allow"

@@ -1,0 +1,154 @@
+"""Puts the trials of one start folder to a running V2: first to its endpoint, then as real tool calls."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .model import Call, Script
+from .results import Trial
+from .server import LiveError
+from .standin import StandIn
+from .tools import Tools, spawn
+from .v2 import V2Server, effect_of, error_of
+
+HELPER = "ocmigrate-verify"
+"""An agent that may do everything. It shows that a refusal comes from a rule, not from a broken server."""
+HELPER_CONFIG = {"mode": "primary", "permissions": [{"action": "*", "resource": "*", "effect": "allow"}]}
+
+
+@dataclass
+class Examiner:
+    server: V2Server
+    tools: Tools
+    stand_in: StandIn
+    advance: Callable[[int], None]
+    """Told how many more steps are done. Each trial has two."""
+    with_plugins: bool = False
+    _agents: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def ask_endpoint(self, trials: Sequence[Trial]) -> None:
+        self._agents = self.server.agents(self.tools.directory)
+        if self._decide([(HELPER, "ocmigrate_control", "*")]) != ["allow"]:
+            raise LiveError(
+                "OpenCode does not allow a call that no rule restricts, so a deny proves nothing."
+            )
+        for begin in range(0, len(trials), 200):
+            batch = trials[begin : begin + 200]
+            effects = self._decide([(trial.agent, trial.action, trial.resource) for trial in batch])
+            for trial, effect in zip(batch, effects, strict=True):
+                trial.endpoint = effect
+            self.advance(len(batch))
+
+    def _decide(self, questions: Sequence[tuple[str, str, str]]) -> list[str]:
+        return self.server.decide(self.tools.directory, questions)
+
+    def make_calls(self, trials: Sequence[Trial], *, thorough: bool) -> None:
+        calls = self._chosen(trials, thorough=thorough)
+        usable = self._check_tools({trial.action for trial in calls}) if calls else set()
+        by_agent: dict[str, dict[Trial, Call]] = defaultdict(dict)
+        for trial, call in calls.items():
+            if trial.action in usable:
+                by_agent[trial.agent][trial] = call
+        self.advance(len(trials) - sum(map(len, by_agent.values())))
+        before = self.stand_in.received()
+        started = {agent: self._start(agent, own) for agent, own in by_agent.items()}
+        for agent, (session, script) in started.items():
+            self.server.finish(self.tools.directory, [session], self.tools.model)
+            if any(call.result is None for call in script.turns[0]):
+                cause = self.server.failure(self.tools.directory, session)
+                raise LiveError(f"OpenCode did not carry out the tool calls of agent {agent}: {cause}")
+            for trial, call in by_agent[agent].items():
+                trial.tool_call = self._judged(trial.action, call)
+            self.advance(len(by_agent[agent]))
+        self._check_record(calls, self.stand_in.received() - before)
+
+    def _chosen(self, trials: Sequence[Trial], *, thorough: bool) -> dict[Trial, Call]:
+        """One for each agent, action and effect, and by preference one that has already failed."""
+        calls: dict[Trial, Call] = {}
+        covered = set()
+        for trial in sorted(trials, key=lambda trial: trial.passed):
+            kind = (trial.agent, trial.action, trial.expected)
+            if trial.agent not in self._agents or (kind in covered and not thorough):
+                continue
+            if trial.action == "subagent" and not self._can_be_spawned(trial.resource):
+                continue
+            if call := self.tools.call(trial.action, trial.resource):
+                calls[trial] = call
+                covered.add(kind)
+        return calls
+
+    def _can_be_spawned(self, agent: str) -> bool:
+        return agent in self._agents and self._agents[agent]["mode"] != "primary"
+
+    def _check_tools(self, actions: set[str]) -> set[str]:
+        """The actions whose tool works for the helper. No other command is tried before this has passed."""
+        samples = {
+            "shell": "echo ocmigrate",
+            "read": "ocmigrate-read.txt",
+            "edit": "ocmigrate-edit.txt",
+            "glob": "ocmigrate",
+            "grep": "ocmigrate",
+            "webfetch": f"{self.tools.model.url}/ocmigrate",
+        }
+        calls = {
+            action: call
+            for action, resource in samples.items()
+            if action in actions and (call := self.tools.call(action, resource))
+        }
+        script = self.tools.model.script(list(calls.values()))
+        self.server.play(self.tools.directory, HELPER, script, self.tools.model)
+        # A policy can forbid an action to every agent, and a plugin can stop any call.
+        forbidden = self._decide([(HELPER, action, samples[action]) for action in calls])
+        usable = set(actions)
+        for (action, call), effect in zip(calls.items(), forbidden, strict=True):
+            if self._judged(action, call) == "allow":
+                continue
+            if effect == "deny" or (self.with_plugins and error_of(call)):
+                usable.discard(action)
+            elif action == "shell" and call.result is not None and not error_of(call):
+                raise LiveError("OpenCode did not use the stand-in for the shell, so no command was tried.")
+            else:
+                raise LiveError(f"OpenCode's {call.tool} tool does not work as expected: {error_of(call)}")
+        return usable
+
+    def _start(self, agent: str, calls: dict[Trial, Call]) -> tuple[str, Script]:
+        script = opening = self.tools.model.script(list(calls.values()))
+        if self._agents[agent]["mode"] == "subagent":
+            opening = self.tools.model.script(spawn(agent, script))
+            agent = self._parent_of(agent)
+            for trial in calls:
+                trial.spawned_by = agent
+        return self.server.start(self.tools.directory, agent, opening), script
+
+    def _parent_of(self, child: str) -> str:
+        """The first of the user's own agents that may spawn it."""
+        parents = [
+            name
+            for name, agent in self._agents.items()
+            if agent["mode"] != "subagent" and not agent.get("hidden") and name not in (child, HELPER)
+        ]
+        effects = self._decide([(parent, "subagent", child) for parent in parents])
+        return next((name for name, effect in zip(parents, effects, strict=True) if effect != "deny"), HELPER)
+
+    def _judged(self, action: str, call: Call) -> str | None:
+        """None where something other than this action's rules stopped the call."""
+        if any(asked == action for asked, _ in call.asked):
+            return "ask"
+        error = error_of(call)
+        if effect_of(call) == "deny":
+            # A file outside the project is checked twice, and the refusal names the check that failed.
+            if action == "external_directory":
+                return "deny" if error.endswith(action) else None
+            return None if error.endswith("external_directory") else "deny"
+        if error or call.result is None or (action == "shell" and self.stand_in.answer not in call.result):
+            return None
+        return "allow"
+
+    def _check_record(self, calls: dict[Trial, Call], received: Counter[str]) -> None:
+        """A command that reached the shell was not refused, whatever OpenCode told the model."""
+        commands = {trial: call for trial, call in calls.items() if trial.action == "shell"}
+        admitted = Counter(trial.resource for trial in commands if trial.tool_call != "deny")
+        for trial in commands:
+            if trial.tool_call == "deny" and received[trial.resource] > admitted[trial.resource]:
+                trial.tool_call = "allow"

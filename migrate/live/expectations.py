@@ -1,0 +1,87 @@
+"""What the rules, as the user wrote them, say of a call."""
+
+from collections.abc import Iterator
+
+from ..semantics import v2
+from ..semantics.baseline import read_baseline
+from ..semantics.calls import Calls, project
+from ..semantics.compare import lists_of
+from ..semantics.patterns import matches, matches_plain, plain_patterns, remainders
+from ..semantics.rules import STRICTNESS, Block, Rule
+from ..setups import Setup
+from ..tables import table
+
+
+class Expectations:
+    """With `as_meant`, a restriction also counts if V1 never enforced it but its intent is plain."""
+
+    def __init__(self, setup: Setup, start: str, *, as_meant: bool) -> None:
+        self.reading = read_baseline(setup, start)
+        self._home = setup.home
+        self._as_meant = as_meant
+        self._policies = list(_policies(setup, start))
+        self._meant: dict[tuple[Block, bool], Block] = {}
+        self._projections: dict[tuple[str, Calls], list[list[tuple[str, Rule]]]] = {}
+
+    def lists(self, agent: str, calls: Calls) -> list[list[tuple[str, Rule]]]:
+        """Plain patterns with their rules. In a list the last match wins; among lists, the strictest."""
+        if (agent, calls) not in self._projections:
+            lists = lists_of(self.reading.agents[agent])
+            if self._as_meant:
+                outside = calls.v1_prefix.startswith("../")
+                meant = tuple(self._meant_block(block, outside=outside) for block in lists[0])
+                lists += [meant] if meant != lists[0] else []
+            projected = (project(blocks, calls, self._home) for blocks in lists)
+            found = [[(p, rule) for (p, _), rule in zip(*pair, strict=True)] for pair in projected]
+            self._projections[agent, calls] = [*found, list(self._policy_patterns(calls))]
+        return self._projections[agent, calls]
+
+    def decide(self, agent: str, calls: Calls, text: str) -> Rule:
+        winners = (
+            next((rule for pattern, rule in reversed(rules) if matches_plain(pattern, text)), None)
+            for rules in self.lists(agent, calls)
+        )
+        return max(filter(None, winners), key=strictness)
+
+    def _meant_block(self, block: Block, *, outside: bool) -> Block:
+        """Reads `action: bash` in a native rule as `shell`, and a V1 rule's absolute path as V2 does."""
+        if (block, outside) not in self._meant:
+            names = table("permissions")["dormant"]["native"]
+            meant = block
+            if block.version == 2 and any(rule.action in names for rule in block.rules):
+                rules = (rule._replace(action=names.get(rule.action, rule.action)) for rule in block.rules)
+                meant = Block(2, rules, block.level)
+            elif outside and any(_restricts_absolute_path(rule) for rule in block.rules):
+                meant = Block(2, block.rules, block.level)
+            self._meant[block, outside] = meant
+        return self._meant[block, outside]
+
+    def _policy_patterns(self, calls: Calls) -> Iterator[tuple[str, Rule]]:
+        """A policy's resource is `action:resource`."""
+        for rule in self._policies:
+            if calls.of_tools:
+                action, _, resource = rule.resource.partition(":")
+                if matches(resource or "*", "*"):
+                    yield action, rule
+                continue
+            for pattern in plain_patterns(rule.resource):
+                rests = remainders(pattern, f"{calls.v2_action}:{calls.v2_prefix}")
+                yield from ((rest, rule) for rest in rests)
+
+
+def strictness(rule: Rule) -> int:
+    return STRICTNESS.get(rule.effect, 0)
+
+
+def _restricts_absolute_path(rule: Rule) -> bool:
+    absolute = rule.resource.startswith(("/", "~", "$HOME"))
+    return absolute and rule.action in ("read", "edit") and rule.effect != "allow"
+
+
+def _policies(setup: Setup, start: str) -> Iterator[Rule]:
+    """Highest file first, because among policies the lowest file wins."""
+    for source in reversed(v2.stack(setup, start)):
+        for item in source.document.root.members_at("policies") if source.kind == "config" else ():
+            action, resource, effect = (item.node.value_at(key) for key in ("action", "resource", "effect"))
+            if action == "tool.use" and isinstance(resource, str) and effect in ("allow", "deny"):
+                yield Rule.written(action, resource, effect, source, item, native=True)

@@ -1,0 +1,46 @@
+"""Finds the user's own OpenCode and makes sure that it is V2."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from .server import PATIENCE, LiveError, clean_environment, kill_group
+
+_ADVICE = "Install OpenCode 2, or name its program with --opencode."
+
+
+def find_program(given: str | None) -> Path:
+    found = shutil.which(os.path.expanduser(given or "opencode"))
+    if found is None:
+        problem = f"{given} is not a program that can be run." if given else "There is no opencode on PATH."
+        raise LiveError(f"{problem} {_ADVICE}")
+    return Path(found).absolute()
+
+
+def require_v2(program: Path, home: Path) -> None:
+    environment = clean_environment(home)
+    try:
+        process = subprocess.Popen(
+            [program, "--version"],
+            cwd=home,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise LiveError(f"Cannot run {program}: {error.strerror}. {_ADVICE}") from error
+    try:
+        said = process.communicate(timeout=PATIENCE)[0].decode("utf-8", "replace").strip()
+    except subprocess.TimeoutExpired as error:
+        raise LiveError(f"{program} did not answer to --version. {_ADVICE}") from error
+    finally:
+        kill_group(process)
+    version = re.search(r"(\d+)\.\d+\.\d+", said)
+    if process.returncode or version is None:
+        raise LiveError(f"{program} does not tell its version; it said {said[-300:]!r}. {_ADVICE}")
+    if version[1] == "1":
+        raise LiveError(f"{program} is OpenCode {version[0]}, which is V1. {_ADVICE}")

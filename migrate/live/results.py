@@ -1,0 +1,62 @@
+"""What `verify` tries, and what it saw."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..findings import Finding
+from ..outcomes import ATTENTION, DONE, exit_code
+
+
+@dataclass(eq=False)
+class Trial:
+    """One call, in V2's spelling, that one written rule should decide."""
+
+    agent: str
+    action: str
+    resource: str
+    expected: str
+    rule: str
+    file: str
+    line: int | None
+    start: str = ""
+    """The folder of the project in which OpenCode is started."""
+    endpoint: str | None = None
+    """What the permission endpoint said: an effect, or `unavailable` for an agent that V2 does not have."""
+    tool_call: str | None = None
+    """What came of a real tool call, if one was made."""
+    spawned_by: str | None = None
+    """The agent whose subagent made that call."""
+
+    @property
+    def observed(self) -> str:
+        """Where the two ways of asking disagree, the unexpected answer."""
+        answers = [answer for answer in (self.tool_call, self.endpoint) if answer] or ["untried"]
+        return next((answer for answer in answers if answer != self.expected), self.expected)
+
+    @property
+    def passed(self) -> bool:
+        return self.observed == self.expected
+
+
+@dataclass(frozen=True)
+class PluginState:
+    name: str
+    error: str | None = None
+
+
+@dataclass
+class Verification:
+    root: Path
+    planned: bool = False
+    version: str | None = None
+    """None if OpenCode was never started."""
+    trials: list[Trial] = field(default_factory=list)
+    plugins: list[PluginState] | None = None
+    """None if plugins were left out."""
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        held = all(trial.passed for trial in self.trials)
+        loaded = not any(plugin.error for plugin in self.plugins or ())
+        return max(DONE if held and loaded else ATTENTION, exit_code(self.findings))

@@ -1,0 +1,137 @@
+"""The copy of a set-up on which `verify` starts OpenCode."""
+
+import json
+import os
+import posixpath
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..disk.files import DiskFiles
+from ..setups import Place, Setup, Source
+from .disarm import DECIDING_KEYS, PLUGIN_KEYS, disarmed_agent, disarmed_config, without_placeholders
+from .server import LiveError, clean_environment
+
+_CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+_CODE = re.compile(r"\.([cm]?[jt]sx?|json|wasm)$")
+_NOT_CODE_FOLDERS = (".git", ".venv", "venv", "target", "__pycache__")
+
+
+class Scratch:
+    """Mirrors real paths below one folder, so that what lay above the project, or in home, still does."""
+
+    def __init__(self, folder: Path, setup: Setup, files: DiskFiles) -> None:
+        self._files = files
+        self._mirror = folder / "files"
+        self.programs = folder / "bin"
+        self.home = self._in_mirror(Path.home())
+        self.global_folder = self.home / ".config/opencode"
+        self.outside = self._mirror / "outside-the-project"
+        self.project = self._mirror / "empty-project" if setup.is_config_folder else self._located("")
+        self.setup = self.mirrored(setup)
+        for parent in folder.parents:
+            if stray := next(
+                (name for name in (*_CONFIG_NAMES, ".opencode") if (parent / name).exists()), None
+            ):
+                raise LiveError(
+                    f"OpenCode would read {parent / stray}, which lies above the scratch folder. "
+                    "Set TMPDIR to a folder that has no OpenCode configuration above it."
+                )
+
+    def mirrored(self, setup: Setup) -> Setup:
+        """With no secret, and with the paths of the copy. Both the expectations and the files come from it.
+
+        A rule for the real home folder has to reach the copy's, and one for `/tmp` must not.
+        """
+        home = Path.home().as_posix()
+        moved = (re.escape(path) for path in (home, f"/{self._mirror.parts[1]}") if path != "/")
+        absolute = re.compile(rf"(?<![\w.*?~/}}-])(?=(?:{'|'.join(moved)})(?![\w.-]))")
+
+        def copy(source: Source) -> Source:
+            text = source.text
+            if source.kind == "config":
+                text = without_placeholders(text, os.environ, json.dumps(home)[1:-1])
+            return replace(source, text=absolute.sub(lambda _: str(self._mirror), text))
+
+        return replace(setup, sources=tuple(map(copy, setup.sources)), home=str(self.home))
+
+    def _in_mirror(self, path: Path) -> Path:
+        path = Path(os.path.abspath(path))
+        return self._mirror / path.relative_to(path.anchor)
+
+    def _located(self, path: str) -> Path:
+        return self._in_mirror(Path(self._files.locate(path)))
+
+    def _copy_of(self, place: Place, path: str) -> Path:
+        if place.kind == "global":
+            return self.global_folder / path.removeprefix(place.path).lstrip("/")
+        return self._located(path)
+
+    def fill(self, *, with_plugins: bool) -> None:
+        for folder in (self.home, self.outside, *(self.project / start for start in self.setup.starts)):
+            folder.mkdir(parents=True, exist_ok=True)
+        if self.setup.in_git and (git := shutil.which("git")):
+            command = [git, "init", "--quiet", "--template=", str(self.project)]
+            subprocess.run(command, env=clean_environment(self.home), capture_output=True)
+        if with_plugins:
+            self._copy_code()
+        keep = DECIDING_KEYS | PLUGIN_KEYS if with_plugins else DECIDING_KEYS
+        for source in self.setup.sources:
+            if source.kind == "config":
+                text = disarmed_config(source.text, keep)
+            elif source.kind in ("agent", "mode"):
+                text = disarmed_agent(source.text)
+            elif source.kind == "skill":
+                text = source.text
+            else:
+                continue
+            write(self._copy_of(source.place, source.path), text.encode())
+
+    def _copy_code(self) -> None:
+        """Config folders whole, and from the rest of the project whatever a plugin could import."""
+        for place in self.setup.places:
+            is_config_folder = place.kind == "global" or place.path.endswith(".opencode")
+            if not is_config_folder and place.path:
+                continue
+            for path in self._walk(place.path, ()):
+                copy = self._copy_of(place, path)
+                if copy.name in _CONFIG_NAMES or os.path.lexists(copy):
+                    continue
+                if copy.name == "node_modules":
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    copy.symlink_to(self._files.resolve(path))
+                elif (is_config_folder or _CODE.search(path)) and (
+                    content := self._files.read(path)
+                ) is not None:
+                    write(copy, content)
+
+    def _walk(self, folder: str, above: tuple[str, ...]) -> Iterator[str]:
+        real = self._files.resolve(folder)
+        if real in above or self._mirror.parent == Path(real):
+            return
+        for name in self._files.names(folder):
+            path = posixpath.join(folder, name)
+            if name == "node_modules" or not self._files.is_folder(path):
+                yield path
+            elif name not in _NOT_CODE_FOLDERS:
+                yield from self._walk(path, (*above, real))
+
+    def holds(self, path: Path) -> bool:
+        """Whether a file tool may be pointed at a path: in the copy, and none of OpenCode's own files."""
+        real = Path(os.path.realpath(path))
+        if real != path or not real.is_relative_to(self._mirror):
+            return False
+        base = next((base for base in (self.project, self.home) if real.is_relative_to(base)), self._mirror)
+        return not re.search(r"opencode|(^|/)\.git(/|$)", real.relative_to(base).as_posix(), re.I)
+
+    def shown(self, text: str) -> str:
+        """With the user's own paths for those of the copy."""
+        return text.replace(str(self._mirror), "")
+
+
+def write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

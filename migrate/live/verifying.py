@@ -1,0 +1,173 @@
+"""`verify` from end to end: read, copy, start OpenCode, try every rule, clean up."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..disk.files import DiskFiles
+from ..disk.load import load_setup
+from ..findings import Finding
+from ..plans import Change, Options, Target
+from ..semantics.compare import is_internal
+from ..semantics.proof import NotProven
+from ..semantics.rules import Reading
+from ..setups import Setup
+from .examiner import HELPER, HELPER_CONFIG, Examiner
+from .model import ScriptedModel
+from .program import require_v2
+from .results import PluginState, Trial, Verification
+from .scratch import Scratch
+from .server import LiveError
+from .standin import StandIn
+from .tools import Tools, add_skill
+from .trials import Trials
+from .v2 import V2Server
+
+_LAYER_VARIABLES = (
+    "OPENCODE_CONFIG",
+    "OPENCODE_CONFIG_CONTENT",
+    "OPENCODE_CONFIG_DIR",
+    "OPENCODE_PERMISSION",
+)
+# The bridge keeps a guard that cannot start loaded, so that it refuses every call, and says so in the log.
+_BROKEN_GUARD = re.compile(r"^\[(v1\.[^\]]+)\] error: (.*could not start.*)$", re.M)
+
+
+@dataclass(frozen=True)
+class Request:
+    program: Path
+    options: Options
+    planned: bool = False
+    thorough: bool = False
+    with_plugins: bool = False
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+
+def verify_target(target: Target, request: Request) -> Verification:
+    """Raises LiveError if OpenCode cannot be made to answer."""
+    result = Verification(target.root, request.planned)
+    written, result.findings = load_setup(target, request.options)
+    subject = written
+    changes: Sequence[Change] = ()
+    if request.planned:
+        from ..planning import plan_target
+
+        plan = plan_target(target, request.options)
+        result.findings = [finding for finding in plan.findings if finding.kind.stops]
+        changes = plan.changes
+        subject, _ = load_setup(target, request.options, changes)
+    if any(finding.kind.stops == "project" for finding in result.findings):
+        return result
+    for name in _LAYER_VARIABLES:
+        if written.environment.get(name):
+            result.findings.append(Finding("verify-variable", ".", None, None, f"{name} is set."))
+    with tempfile.TemporaryDirectory(prefix="ocmigrate-verify-") as folder, ScriptedModel() as model:
+        scratch = Scratch(Path(folder).resolve(), subject, DiskFiles(target, changes))
+        require_v2(request.program, scratch.home)
+        try:
+            _run(scratch.mirrored(written) if changes else scratch.setup, scratch, model, request, result)
+        except NotProven:
+            raise LiveError("The patterns are too intricate to find a call for each rule.") from None
+        except (KeyError, TypeError, AttributeError) as error:
+            if result.version is None:
+                raise
+            raise LiveError(
+                f"OpenCode {result.version} answered in a form that ocmigrate does not know ({error!r}). "
+                "Its API has probably changed."
+            ) from error
+        except LiveError as error:
+            raise LiveError(scratch.shown(str(error))) from error
+        for trial in result.trials:
+            trial.resource, trial.rule = scratch.shown(trial.resource), scratch.shown(trial.rule)
+    return result
+
+
+def _run(
+    written: Setup, scratch: Scratch, model: ScriptedModel, request: Request, result: Verification
+) -> None:
+    stand_in = StandIn(scratch.programs)
+    samples = {
+        "shell": "echo probe",
+        "read": "probe.txt",
+        "edit": "probe.txt",
+        "external_directory": f"{scratch.outside}/*",
+        "webfetch": f"{model.url}/probe",
+    }
+    builders = [Trials(written, scratch.setup, start, samples) for start in written.starts]
+    trials = {builder: builder.build() for builder in builders}
+    result.trials = [trial for own in trials.values() for trial in own]
+    scratch.fill(with_plugins=request.with_plugins)
+    for name in {trial.resource for trial in result.trials if trial.action == "skill"}:
+        add_skill(scratch, name)
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        request.progress(done, 2 * len(result.trials))
+
+    with _server(request, scratch, model, stand_in) as server:
+        result.version = server.version
+        for builder, own in trials.items():
+            directory = scratch.project / builder.start
+            result.findings += _lost_agents(builder.written.reading, server, directory, result.findings)
+            examiner = Examiner(
+                server, Tools(scratch, model, directory), stand_in, advance, request.with_plugins
+            )
+            examiner.ask_endpoint(own)
+            examiner.make_calls(own, thorough=request.thorough)
+            if request.with_plugins:
+                states = (*(result.plugins or ()), *_plugins(server, directory, scratch))
+                result.plugins = list(dict.fromkeys(states))
+    result.trials = _without_repeats(result.trials)
+
+
+def _server(request: Request, scratch: Scratch, model: ScriptedModel, stand_in: StandIn) -> V2Server:
+    config = {
+        **model.config(),
+        "shell": str(stand_in.shell),
+        "snapshots": False,
+        "agents": {HELPER: HELPER_CONFIG},
+        # At the usual depth of 1, a subagent's own rules for delegating would never be consulted.
+        "experimental": {"subagent_depth": 2},
+    }
+    environment = {
+        "SHELL": str(stand_in.shell),
+        "PATH": os.pathsep.join([str(stand_in.search_path), os.environ.get("PATH", os.defpath)]),
+        "npm_config_offline": str(not request.with_plugins).lower(),
+    }
+    return V2Server(request.program, scratch.home, config=config, environment=environment)
+
+
+def _lost_agents(reading: Reading, server: V2Server, directory: Path, known: list[Finding]) -> list[Finding]:
+    loaded = server.agents(directory)
+    lost = (
+        Finding("verify-agent-lost", *agent.where, f"OpenCode {server.version} has no agent {name}.")
+        for name, agent in reading.agents.items()
+        if name not in loaded and agent.definitions and not is_internal(name)
+    )
+    return [finding for finding in lost if finding not in known]
+
+
+def _plugins(server: V2Server, directory: Path, scratch: Scratch) -> Iterator[PluginState]:
+    broken_guards = dict(_BROKEN_GUARD.findall(server.log()))
+    for plugin in server.get("/api/plugin", directory):
+        source, state = plugin["source"], plugin["state"]
+        if source["type"] != "builtin":
+            error = None if state["status"] == "active" else state.get("error") or state["status"]
+            error = error or broken_guards.get(plugin.get("id", "").rpartition(".")[0])
+            name = source.get("target") or source.get("path") or plugin["id"]
+            yield PluginState(scratch.shown(name), error and scratch.shown(error))
+
+
+def _without_repeats(trials: list[Trial]) -> list[Trial]:
+    """A nested start folder repeats most of its parent's rows."""
+    rows: dict[tuple[object, ...], Trial] = {}
+    for trial in trials:
+        rows.setdefault(
+            (trial.agent, trial.action, trial.resource, trial.rule, trial.file, trial.observed), trial
+        )
+    return list(rows.values())
