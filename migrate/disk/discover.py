@@ -108,6 +108,7 @@ class _Search:
             self._add_project(root, folder, path if explicit else self._default_scope(root, folder))
         if self.recursive and is_folder:
             self.searched.add(path)
+            root = None if root and self._stands_alone(root) else root
             for sighting in self.walk.below(path, root, recursive=True):
                 self._add_sighting(sighting, path if sighting.root == root else sighting.root)
 
@@ -164,8 +165,8 @@ class _Search:
         if self.recursive and scope == root:
             return  # The recursive walk sees all of it.
         if root not in self._projects:
-            alone = self.walk.is_shared(root) and repository_of(Path(root)) is None
-            self._projects[root] = [] if alone else list(self.walk.below(root, root, recursive=False))
+            sightings = () if self._stands_alone(root) else self.walk.below(root, root, recursive=False)
+            self._projects[root] = list(sightings)
         starts = {sighting.folder for sighting in self._projects[root] if not sighting.is_config_folder}
         # What the user names counts even inside a folder that the walk prunes.
         steps = (step for step in _upwards(self._outside_dot_folder(folder)) if _within(step, root))
@@ -182,6 +183,19 @@ class _Search:
         if wanted:
             self.claim(root, "project", scope, *starts)
 
+    def _stands_alone(self, root: str) -> bool:
+        return self.walk.is_shared(root) and repository_of(Path(root)) is None
+
+    def _merge_starts(self) -> None:
+        """Outside git a PATH is its own root, unless another PATH has it as a start."""
+        for root in sorted(self.claims, reverse=True):
+            for outer in map(self.claims.get, _upwards(os.path.dirname(root))):
+                if outer and outer is not self.claims[root] and root in outer.starts:
+                    inner = self.claims.pop(root)
+                    outer.starts |= inner.starts
+                    outer.writable |= inner.writable
+                    break
+
     def _add_sighting(self, sighting: Sighting, writable: str) -> None:
         if sighting.folder == self.walk.global_folder:
             self.met_global = True
@@ -191,6 +205,7 @@ class _Search:
             self.claim(sighting.root, "project", writable, sighting.folder)
 
     def found(self) -> Found:
+        self._merge_starts()
         order = sorted(self.claims, key=lambda root: (self.claims[root].kind != "global", root))
         here = Path.cwd()
         missing = [

@@ -20,7 +20,7 @@ from .state import interrupted_run, journal_entry, private_folder
 def write(root: Path, changes: Iterable[Change], run: str) -> bool:
     """False if the files are as planned already, as when another run was quicker."""
     before, after = snapshots(changes, root)
-    current = current_files(before, after)
+    current = current_files(before.files)
     if current == after.files:
         return False
     _refuse_unless_as_planned(root, current, before, after)
@@ -31,9 +31,10 @@ def write(root: Path, changes: Iterable[Change], run: str) -> bool:
         backup.save(root, before, after)
         steps = replacement.stage(current)
         # A lock does not stop an editor, so look again at the last moment.
-        _refuse_unless_as_planned(root, current_files(before, after), before, after)
+        _refuse_unless_as_planned(root, current_files(before.files), before, after)
         committing = True
         replacement.commit(steps)
+        _end(root)
     except BaseException:
         # If the rollback fails too, the journal stays, and the next run or undo tries again.
         with suppress(OSError, RefusalError):
@@ -43,7 +44,6 @@ def write(root: Path, changes: Iterable[Change], run: str) -> bool:
             backup.discard()
             _end(root)
         raise
-    _end(root)
     return True
 
 
@@ -53,7 +53,7 @@ def restore(root: Path, run: str, *, force: bool = False) -> tuple[list[Path], P
     before, after = backup.load()
     replacement = Replacement(before, leaving=after)
     replacement.discard_staged()
-    current = current_files(before, after)
+    current = current_files(before.files)
     edited = {
         path: now for path, now in current.items() if now not in (before.files[path], after.files[path])
     }
@@ -84,11 +84,13 @@ def recover(root: Path, *, force: bool = False) -> str | None:
     run = interrupted_run(root)
     if run is None:
         return None
-    if run and Backup.of(run, root).is_complete:
-        restore(root, run, force=force)
-        return run
-    if run:
-        Backup.of(run, root).discard()  # It died before it touched the project.
+    if run:  # The entry is empty if its writer died at once.
+        backup = Backup.of(run, root)
+        if not backup.is_complete:
+            backup.discard()  # The project was not touched yet.
+        elif not backup.is_undone:
+            restore(root, run, force=force)
+            return run
     _end(root)
     return None
 

@@ -74,7 +74,8 @@ class Replacement:
                 path.unlink()
         disk = Disk(self.wanted.files)
         for folder in sorted(self.leaving.folders, reverse=True):
-            if disk.is_folder(folder) and not any(folder.iterdir()):
+            # Like git, leave the folder that the user's shell stands in.
+            if disk.is_folder(folder) and not any(folder.iterdir()) and folder != Path.cwd():
                 folder.rmdir()
         needed = {folder for path, staged in steps.items() if staged for folder in path.parents}
         for folder in sorted(needed.union(self.wanted.folders)):

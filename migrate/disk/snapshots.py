@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,15 +64,10 @@ class Disk:
         return NOT_A_FILE
 
 
-def current_files(one: Snapshot, other: Snapshot) -> dict[Path, FileState | None]:
-    """What is at the snapshots' paths now. A folder that only one of them has counts as no file."""
-    disk = Disk(one.files)
-    return {
-        path: None
-        if (path in one.folders or path in other.folders) and disk.is_folder(path)
-        else disk.state(path)
-        for path in one.files
-    }
+def current_files(paths: Collection[Path]) -> dict[Path, FileState | None]:
+    """What is at the paths now. Where a file makes way for a folder, that folder counts as no file."""
+    disk, folders = Disk(paths), {folder for path in paths for folder in path.parents}
+    return {path: None if path in folders and disk.is_folder(path) else disk.state(path) for path in paths}
 
 
 def snapshots(changes: Iterable[Change], root: Path) -> tuple[Snapshot, Snapshot]:

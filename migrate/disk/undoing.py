@@ -24,7 +24,7 @@ def undo_run(name: str | None, projects: Sequence[Path], *, force: bool) -> Iter
     if projects:
         roots = list({root for project in projects for root in _chosen(roots, project, run)})
     for root in sorted(roots, key=str):
-        if not Backup.of(run.name, root).is_undone:
+        if not Backup.of(run.name, root).is_undone or interrupted_run(root) == run.name:
             yield _restore(root, run.name, force)
 
 

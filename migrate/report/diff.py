@@ -14,7 +14,8 @@ _NEEDS_QUOTING = re.compile(rb'[\x00-\x1f\x7f"\\]')
 
 def render_diff(changes: Iterable[Change], base: Path) -> bytes:
     """What `git apply` takes in the folder `base`."""
-    ordered = sorted(changes, key=lambda change: change.path.as_posix())
+    # Deletions come first: git would take one that follows a rename to its path for the renamed file.
+    ordered = sorted(changes, key=lambda change: (change.after is not None, change.path.as_posix()))
     return b"".join(line for change in ordered for line in _file_patch(change, base))
 
 

@@ -24,7 +24,7 @@ class JsonReport(Report):
         self._separator = ","
 
     def finish(self) -> None:
-        rest = {"run": self.tally.run, "findings": [_finding(note) for note in self.tally.notes]}
+        rest = {"run": self.tally.run, "findings": [finding_record(note) for note in self.tally.notes]}
         self.terminal.emit(f"\n  ],{json.dumps(rest, indent=2).removeprefix('{')}\n".encode())
 
 
@@ -39,7 +39,7 @@ def project_record(outcome: Outcome) -> dict[str, Any]:
         "changes": [
             _change(change, plan) for change in sorted(plan.changes, key=lambda c: c.path.as_posix())
         ],
-        "findings": [_finding(finding) for finding in plan.findings],
+        "findings": [finding_record(finding) for finding in plan.findings],
     }
 
 
@@ -57,7 +57,7 @@ def _change(change: Change, plan: Plan) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def finding_record(finding: Finding) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,

@@ -53,13 +53,13 @@ class Terminal:
             diff = _readable(diff, coloured=_has_colour(sys.stdout))
         self.emit(diff)
 
-    def progress(self, done: int, total: int) -> None:
+    def progress(self, done: int, total: int, noun: str = "projects") -> None:
         now = time.monotonic()
         if done == total:
             self._erase_bar()
         elif self._has_bar and now - (self._bar_drawn_at or 0) >= _SECONDS_BETWEEN_FRAMES:
             filled = _BAR_WIDTH * done // total
-            sys.stderr.write(f"\r[{'#' * filled}{'-' * (_BAR_WIDTH - filled)}] {done:,}/{total:,} projects")
+            sys.stderr.write(f"\r[{'#' * filled}{'-' * (_BAR_WIDTH - filled)}] {done:,}/{total:,} {noun}")
             sys.stderr.flush()
             self._bar_drawn_at = now
 

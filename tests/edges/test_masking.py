@@ -1,0 +1,83 @@
+import pytest
+from ocmigrate.findings import Finding
+from ocmigrate.masking import mask_text, show
+
+SECRET = "hunter2hunter2hunter2"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sk-ant-{}",
+        "ghp_{}",
+        "npm_{}",
+        "AIza{}",
+        "https://example.com/mcp/{0}{0}/sse",
+        "https://user:{}@example.com",
+        "https://user:p@{}@example.com",
+        "git+https://{}@example.com/x.git",
+        "https://example.com/?exaApiKey={}&x=1",
+        "https://example.com/?key={}",
+        "curl -H 'Authorization: Bearer {}'",
+        "curl -H 'authorization: token {}'",
+        "curl -H 'X-Api-Key: {}' *",
+        "curl -u me:{} *",
+        "tool --api-key {}",
+        '["--access-token", "{}"]',
+        "PGPASSWORD={} psql",
+        'API_KEY=\\"{}\\" run',
+        '{{"clientSecret": "a \\" {}"}}',
+        "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_secrets_in_text_are_masked(text):
+    masked = mask_text(text.format(SECRET))
+    assert "hunter2" not in masked
+    assert mask_text(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Basic configuration for the npm-publish-release-agent and task-decomposition-agent",
+        "xai-grok-code-fast-reasoning, claude-sonnet-4-5-20250929",
+        "ssh://git@example.com:22/x.git and https://example.com:8080/@scope/name",
+        "Authorization: Bearer {env:TOKEN}, --token $TOKEN, ?key={env:KEY}",
+        '{"*.secret": "deny", "apiKey": "{file:./key}"}',
+        "Delete the key: it does nothing.",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert mask_text(text) == text
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "shown"),
+    [
+        ("provider.p.options.apiKey", "x", '"***"'),
+        (
+            "provider.p.options",
+            {"accessKey": "x", "password": 1234},
+            '{"accessKey": "***", "password": "***"}',
+        ),
+        ("mcp.m.headers.X.Custom", "x", '"***"'),
+        (
+            "mcp.m",
+            {"environment": {"A": "x", "B": "{env:B}"}},
+            '{"environment": {"A": "***", "B": "{env:B}"}}',
+        ),
+        (
+            "agent.a.options",
+            {"maxTokens": 4000, "setCacheKey": True},
+            '{"maxTokens": 4000, "setCacheKey": true}',
+        ),
+        ("permission.read", {"secrets/*": "deny"}, '{"secrets/*": "deny"}'),
+    ],
+)
+def test_values_are_masked_by_their_place(field, value, shown):
+    assert show(value, field) == shown
+
+
+def test_a_finding_masks_whatever_it_is_given():
+    finding = Finding("write-failed", "f", 1, f"bash.token={SECRET}", f"token={SECRET}", f"token={SECRET}")
+    assert SECRET not in f"{finding.field} {finding.message}"
