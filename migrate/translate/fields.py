@@ -10,6 +10,8 @@ from ..syntax.tree import Entry, Node, Placeholder
 from ..tables import table
 from .job import Draft, Job
 
+_SAME: Any = object()
+
 
 class Row(NamedTuple):
     """What becomes of one V1 field. The head of `mappings/fields.toml` explains the columns."""
@@ -19,6 +21,7 @@ class Row(NamedTuple):
     inert: str = ""
     none: str = ""
     code: bool = False
+    harmless: bool = False
     values: Mapping[str, Any] | None = None
     prefix: str = ""
     note: str = ""
@@ -73,7 +76,7 @@ def apply_rows(job: Job, draft: Draft, node: Node, prefix: str, skip: Collection
         if found is None:
             job.report("unknown-key", draft, entry, f"{shown(entry)} stays, and V2 ignores it.")
         elif found.none:
-            job.set_aside("no-equivalent", draft, entry, found.none)
+            job.set_aside("needless-field" if found.harmless else "no-equivalent", draft, entry, found.none)
         elif found.inert:
             job.report("inert-field", draft, entry, f"{shown(entry)} stays, and has no effect.", found.inert)
         elif found.to:
@@ -84,24 +87,33 @@ def apply_rows(job: Job, draft: Draft, node: Node, prefix: str, skip: Collection
 
 def _convert(job: Job, draft: Draft, entry: Entry, found: Row) -> None:
     value = entry.value
+    if (found.values or found.prefix) and isinstance(value, Placeholder):
+        leave_in_v1_form(job, draft, entry)
+        return
     if found.values:
         value = found.values.get(json.dumps(value) if isinstance(value, bool) else str(value))
     elif found.prefix:
-        usable = isinstance(value, str) and not isinstance(value, Placeholder)
-        value = found.prefix + value.removeprefix(found.prefix) if usable else None
+        value = found.prefix + value.removeprefix(found.prefix) if isinstance(value, str) else None
     if value is None and (found.values or found.prefix):
-        job.set_aside("unconvertible-value", draft, entry, f"Write `{found.to}` by hand.")
-        return
-    if value != entry.value:
-        entry.assign(value)
-    move(job, draft, entry, entry.parent, *found.to.split("."))
+        set_aside_invalid(job, draft, entry)
+    else:
+        move(job, draft, entry, entry.parent, *found.to.split("."), value=value)
 
 
-def move(job: Job, draft: Draft, entry: Entry, into: Node, *path: str, before: Entry | None = None) -> bool:
+def move(
+    job: Job,
+    draft: Draft,
+    entry: Entry,
+    into: Node,
+    *path: str,
+    before: Entry | None = None,
+    value: Any = _SAME,
+) -> bool:
     """Put an entry at a path of keys below `into`. What is there already wins, and then this is False.
 
-    A map that has to be made goes before `before`, or else where the entry stood.
+    What has to be made goes before `before`, or else where the entry stood. With `value` it changes as well.
     """
+    value = entry.value if value is _SAME else value
     *parents, key = path
     for parent in parents:
         holder = into.get(parent)
@@ -111,8 +123,14 @@ def move(job: Job, draft: Draft, entry: Entry, into: Node, *path: str, before: E
         into, before = into.ensure(parent, before=entry if entry.parent is into else before), None
     native = into.get(key)
     if native and native is not entry:
-        give_way(job, draft, entry, native)
+        give_way(job, draft, entry, native, value)
         return False
+    changes = type(value) is not type(entry.value) or value != entry.value
+    if changes and entry.node.entries:
+        entry.retire(into.add(key, value, before=entry if entry.parent is into else before))
+        return True
+    if changes:
+        entry.assign(value)
     if entry.parent is into:
         entry.key = key
     else:
@@ -120,9 +138,22 @@ def move(job: Job, draft: Draft, entry: Entry, into: Node, *path: str, before: E
     return True
 
 
-def give_way(job: Job, draft: Draft, entry: Entry, winner: Entry) -> None:
+def merge(job: Job, draft: Draft, entry: Entry, winner: Entry) -> None:
+    """Fold an entry into another form of the same thing, which wins wherever the two disagree."""
+    if entry.node.kind != "map" or winner.node.kind != "map":
+        give_way(job, draft, entry, winner)
+        return
+    for member in entry.node.members():
+        if twin := winner.node.get(member.key):
+            merge(job, draft, member, twin)
+        else:
+            winner.node.adopt(member)
+    entry.retire(winner)
+
+
+def give_way(job: Job, draft: Draft, entry: Entry, winner: Entry, value: Any = _SAME) -> None:
     """Drop an entry for another that sets the same thing, with a finding if the two disagree."""
-    if entry.value == winner.value:
+    if (entry.value if value is _SAME else value) == winner.value:
         entry.retire(winner)
     else:
         job.set_aside("both-forms", draft, entry, why=f"{shown(winner)} takes its place.")
@@ -132,6 +163,24 @@ def drop_if_emptied(entry: Entry) -> None:
     """Remove a container once all that it held has moved or been set aside."""
     if entry.state == "live" and entry.node.kind != "scalar" and not entry.node.members():
         entry.retire()
+
+
+def has_kind(job: Job, draft: Draft, entry: Entry, kind: str) -> bool:
+    """Whether an entry is the map or list that it has to be for reshaping. If not, it is dealt with here."""
+    if isinstance(entry.node.value, Placeholder):
+        leave_in_v1_form(job, draft, entry)
+    elif entry.node.kind != kind:
+        set_aside_invalid(job, draft, entry)
+    return entry.node.kind == kind
+
+
+def leave_in_v1_form(job: Job, draft: Draft, entry: Entry) -> None:
+    detail = f"{shown(entry)} is unquoted, so its value is not known before OpenCode starts."
+    job.report("left-in-v1-form", draft, entry, detail)
+
+
+def set_aside_invalid(job: Job, draft: Draft, entry: Entry) -> None:
+    job.set_aside("unconvertible-value", draft, entry, why="Neither version accepts this value.")
 
 
 def shown(entry: Entry) -> str:

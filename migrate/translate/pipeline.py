@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import duplicates
+from . import duplicates, settings
 from .job import Job
 
-SECTIONS: tuple[Callable[[Job], None], ...] = (duplicates.translate,)
+SECTIONS: tuple[Callable[[Job], None], ...] = (duplicates.translate, settings.translate)
