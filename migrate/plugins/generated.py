@@ -1,0 +1,94 @@
+"""The files that ocmigrate writes into a project: the bridge, and one wrapper for each module."""
+
+import json
+import os
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+
+FOLDER = "v1-bridge"
+_HEADER = "// Written by ocmigrate, which keeps it up to date unless you edit it. Checksum {:08x}\n"
+_STRING = r'"(?:[^"\\\n]|\\.)*"' + r"|'[^'\\\n]*'"
+_WITHOUT = re.compile(r"(?<=without: \[)[^\]]*")
+_PLAIN_SPECIFIER = re.compile(r"[\w@./ -]+", re.A)
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    source: str
+    """The module, as an import in the wrapper's folder spells it."""
+    tool: str = ""
+    guard: bool = False
+    helpers: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    """The user's own setting, and so no edit."""
+    native: bool = False
+    """The module is V2's already, and only needs a folder around it."""
+
+    def text(self) -> str:
+        source = json.dumps(self.source)
+        if self.native:
+            return _signed(
+                f"// V2 takes only a folder as a plugin's path.\nexport {{ default }} from {source}\n"
+            )
+        settings = [f"source: {source},"]
+        if _PLAIN_SPECIFIER.fullmatch(self.source):  # V2 reads it as a URL, and fails on a stray %.
+            settings.append(
+                f"watch: () => import({source}), // V2 reloads this plugin when that file changes."
+            )
+        settings += [f"tool: {json.dumps(self.tool)},"] * bool(self.tool)
+        settings += ["guard: true, // If it cannot start, every tool call is refused."] * self.guard
+        settings += [f"helpers: {json.dumps(self.helpers)},"] * bool(self.helpers)
+        if not self.tool:
+            settings.append(
+                f"without: {json.dumps(self.without)}, // Yours to fill: unbridged hooks to do without."
+            )
+        lines = "".join(f"  {setting}\n" for setting in settings)
+        start = 'import { bridge } from "../bridge.js"\n\nexport default await bridge(import.meta.dir, {\n'
+        return _signed(f"{start}{lines}}})\n")
+
+    @staticmethod
+    def read(text: str) -> "Wrapper | None":
+        """As much as a rerun needs to know, also from a file that a formatter has been over."""
+        source = re.search(rf"(source: |export {{ default }} from )({_STRING})", text)
+        tool = re.search(rf"^\s*tool: ({_STRING})", text, re.M)
+        without = _WITHOUT.search(text)
+        try:
+            return source and Wrapper(
+                _unquoted(source[2]),
+                _unquoted(tool[1]) if tool else "",
+                without=tuple(re.findall(r"[\w.]+", without[0] if without else "")),
+                native=source[1] != "source: ",
+            )
+        except ValueError:
+            return None
+
+
+def _unquoted(literal: str) -> str:
+    return literal[1:-1] if literal.startswith("'") else str(json.loads(literal))
+
+
+def _signed(body: str) -> str:
+    return _HEADER.format(zlib.crc32(_WITHOUT.sub("", body).encode())) + body
+
+
+def as_text(content: bytes) -> str:
+    """The same whatever line endings a checkout gave the file."""
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def is_edited(text: str) -> bool:
+    return text != _signed(text.partition("\n")[2])
+
+
+@cache
+def runtime() -> dict[str, str]:
+    """The text of each file of the bridge, by name."""
+    folder = os.path.join(import_module("ocmigrate.mappings").__path__[0], "bridge")
+    texts = {}
+    for name in sorted(os.listdir(folder)):
+        with open(os.path.join(folder, name), encoding="utf-8") as file:
+            texts[name] = _signed(file.read())
+    return texts

@@ -1,0 +1,230 @@
+"""The bridge on real OpenCode, beyond the projects in tests/cases/plugins."""
+
+import json
+
+import pytest
+from ocmigrate.live.model import Call
+from ocmigrate.live.v2 import V2Server
+
+from tests.plugins.driving import listed, play_titled, results, wait_for_text
+from tests.plugins.samples import DUAL, GUARD, NATIVE, TOOL, package
+from tests.support import migrated, write_tree
+
+FORBIDDEN = ("shell", {"command": "echo forbidden"})
+FINE = ("shell", {"command": "echo fine"})
+RECORDER = """import { appendFileSync } from "node:fs"
+export const Recorder = async ({ directory }) => {
+  const record = (line) => appendFileSync(`${directory}/record.txt`, `${line}\\n`)
+  return {
+    event: ({ event }) => record(JSON.stringify(event)),
+    dispose: async () => record("disposed"),
+  }
+}
+"""
+
+
+def appending(word):
+    return f"""export default async () => ({{
+      "tool.execute.before": (_, {{ args }}) => {{ args.command += " {word}" }},
+    }})"""
+
+
+def test_hooks_run_in_v1s_order(v1, v2, model, tmp_path):
+    files = {
+        "opencode.json": {"plugin": ["./z.js", "./y.js", "./z.js", "./.opencode/plugins/a.js"]},
+        ".opencode/opencode.json": {"plugin": ["../x.js"]},
+        ".opencode/plugins/a.js": appending("a"),
+        **{f"{name}.js": appending(name) for name in "xyz"},
+    }
+    before = results(v1, write_tree(tmp_path / "v1", files), model, ("bash", {"command": "echo"}))
+    after = results(v2, migrated(tmp_path / "v2", files).root, model, ("shell", {"command": "echo"}))
+    assert before == after == ["y z x a\n"]
+
+
+def test_v1_still_runs_each_plugin_once(v1, model, tmp_path):
+    project = migrated(tmp_path, {".opencode/plugins/a.js": appending("a")}).root
+    assert results(v1, project, model, ("bash", {"command": "echo"})) == ["a\n"]
+
+
+def test_a_mixed_folder_keeps_its_imports_and_lists_nothing_as_failed(v2, model, tmp_path):
+    files = {
+        "package.json": {"type": "commonjs"},
+        "opencode.json": {"plugin": [".opencode/plugins/boxed", "./dual.js", "./by-main"]},
+        "dual.js": DUAL,
+        **package("by-main", appending("main"), folder="."),
+        ".opencode/plugins/boxed/index.ts": appending("boxed"),
+        ".opencode/plugins/words.ts": 'export const word = "shared"\nexport const trim = (s) => s.trim()',
+        ".opencode/plugins/lib/index.ts": "export const upper = (text: string) => text.toUpperCase()",
+        ".opencode/plugins/native.ts": 'import { word } from "./words"\nexport default { id: word, setup() {} }',
+        ".opencode/plugins/data.txt": "beside",
+        '.opencode/plugins/100% "it\'s" #1 $x.js': GUARD
+        + "export const isBad = (text) => text.includes('x')",
+        ".opencode/plugins/common.js": """module.exports = { id: "common",
+            server: async () => ({ "shell.env": (_, { env }) => { env.A = "cjs" } }) }""",
+        ".opencode/plugins/reader.ts": """import { upper } from "./lib"
+            export const Reader = async () => ({ "shell.env": async (_, { env }) => {
+              env.B = upper(await Bun.file(`${import.meta.dir}/data.txt`).text()) } })""",
+        ".opencode/tool/say.ts": 'import { word } from "../plugins/words.js"\n'
+        + TOOL.replace('"hello"', "word"),
+    }
+    project = migrated(tmp_path, files).root
+    told = results(v2, project, model, FORBIDDEN, ("shell", {"command": "echo $A $B"}), ("say", {}))
+    assert "GUARD" in told[0]
+    assert told[1:] == ["cjs BESIDE boxed main\n", "shared"]
+    assert listed(v2, project, "failed") == []
+    assert {"dual", "shared"} <= set(listed(v2, project, "active"))
+
+
+def test_two_projects_on_one_server_keep_their_own_helper_package_and_folder(v2, model, tmp_path):
+    plugin = """import { tool } from "@opencode-ai/plugin"
+    export const Which = async ({ $ }) => ({ tool: { which: tool({ description: "d", args: {},
+      execute: async () => `${tool.mark ?? "stand-in"} ${await $`pwd`.text()}` }) } })"""
+    installed = package("@opencode-ai/plugin", 'export const tool = Object.assign((t) => t, { mark: "own" })')
+    projects = {"first": {}, "second": installed, "third": {}}
+    for name, more in projects.items():
+        project = migrated(tmp_path / name, {".opencode/plugins/which.js": plugin, **more}).root
+        expected = f"{'own' if more else 'stand-in'} {project.resolve()}\n"
+        assert results(v2, project, model, ("which", {})) == [expected]
+
+
+def test_a_global_folder_of_links_and_a_nested_project_all_guard(v2_program, model, tmp_path):
+    migrated(tmp_path / "dotfiles", {"plugins/same.js": appending("global"), "tool/hi.ts": TOOL}, "folder")
+    (tmp_path / "home/.config").mkdir(parents=True)
+    (tmp_path / "home/.config/opencode").symlink_to(tmp_path / "dotfiles")
+    files = {
+        f"{start}.opencode/plugins/same.js": appending(word) for start, word in (("", "root"), ("a/", "a"))
+    }
+    start = migrated(tmp_path / "project", files).root / "a"
+    with V2Server(v2_program, tmp_path / "home", config=model.config()) as server:
+        told = results(server, start, model, ("shell", {"command": "echo"}), ("hi", {}))
+        assert told == ["global root a\n", "hello"]
+        assert listed(server, start, "failed") == []
+
+
+def test_events_reach_the_plugin_and_dispose_is_called(v2, model, tmp_path):
+    files = {".opencode/plugins/recorder.js": RECORDER, "opencode.json": {"permission": {"bash": "ask"}}}
+    project = migrated(tmp_path, files).root.resolve()
+    record = project / "record.txt"
+    v2.agents(project)
+    session = play_titled(v2, project, "renamed", model.script(Call(*FINE)), model)
+    patch = Call("patch", {"patchText": "*** Begin Patch\n*** Add File: new.txt\n+x\n*** End Patch"})
+    v2.play(project, "build", model.script(patch), model, "scripted/gpt-5")
+    v2.finish(project, [failing := v2.start(project, "build", model.script(), "scripted/absent")], model)
+    v2.request("DELETE", f"/api/session/{session}", directory=project)
+    wait_for_text(v2, record, "session.deleted")
+    v2.forget(project)
+    wait_for_text(v2, record, "disposed")
+
+    events = [json.loads(line) for line in record.read_text().splitlines()[:-1]]
+    last = {event["type"]: event["properties"] for event in events}
+    assert last["session.updated"]["info"]["title"] == "renamed"
+    assert last["session.deleted"]["info"]["id"] == session
+    assert (last["permission.asked"]["permission"], last["permission.asked"]["patterns"]) == (
+        "bash",
+        ["echo fine"],
+    )
+    assert last["permission.replied"] == {
+        "sessionID": session,
+        "requestID": last["permission.asked"]["id"],
+        "reply": "once",
+    }
+    assert last["session.error"]["sessionID"] == failing
+    assert "absent" in last["session.error"]["error"]["data"]["message"]
+    assert last["file.edited"] == {"file": str(project / "new.txt")}
+    statuses = [e["properties"]["status"]["type"] for e in events if e["type"] == "session.status"]
+    assert statuses[:2] == ["busy", "idle"]
+
+
+def test_client_calls(v2, model, tmp_path):
+    plugin = """export const Calls = async ({ client }) => {
+      const attempt = (run) => ({ description: "d", args: {}, execute: (_, { sessionID }) => run({ id: sessionID }) })
+      const parts = [{ type: "text", text: "INJECTED" }]
+      return { event() {}, tool: {
+        roles: attempt(async (path) => (await client.session.messages({ path })).data[0].info.role),
+        inject: attempt(async (path) => {
+          await client.session.prompt({ path, body: { noReply: true, agent: "build", parts } })
+          await client.tui.showToast({ body: { message: "TOASTED" } })
+          client.session.share({ path })
+          return "sent" }),
+        other_agent: attempt((path) => client.session.promptAsync({ path, body: { agent: "plan", parts } })),
+        unbridged: attempt(() => client.config.get()),
+        abort: attempt(async (path) => { void client.session.abort({ path }); await Bun.sleep(30000) }),
+      } } }"""
+    files = {".opencode/plugins/calls.js": plugin, ".opencode/plugins/recorder.js": RECORDER}
+    project = migrated(tmp_path, files).root
+    calls = [Call(name, {}) for name in ("roles", "inject", "other_agent", "unbridged", "abort")]
+    v2.play(project, "build", script := model.script(*calls), model)
+    assert [call.result for call in calls[:2]] == ["user", "sent"]
+    assert "only plain text" in calls[2].result
+    assert "client.config.get is not bridged" in calls[3].result
+    assert "INJECTED" in script.requests[-1].text("user", "system")
+    assert "toast: TOASTED" in v2.log()
+    wait_for_text(v2, project / "record.txt", "MessageAbortedError")
+
+
+def test_custom_tools_replace_built_in_ones_and_obey_permissions(v2, model, tmp_path):
+    asking = """export default { description: "d", args: { text: { type: "string" } },
+      async execute({ text }, { ask }) { await ask({ permission: "bash", patterns: [text], always: [] }); return text } }"""
+    files = {
+        "opencode.json": {"permission": {"bash": {"no": "deny"}, "edit": "deny", "hidden": "deny"}},
+        ".opencode/tools/asking.js": asking,
+        **{f".opencode/tools/{name}.ts": TOOL for name in ("bash", "write", "hidden")},
+    }
+    project = migrated(tmp_path, files).root
+    calls = [Call("shell", {}), Call("asking", {"text": "yes"}), Call("asking", {"text": "no"})]
+    v2.play(project, "build", script := model.script(*calls), model)
+    assert [call.result for call in calls[:2]] == ["hello", "yes"]
+    assert "enied" in calls[2].result
+    assert not {"bash", "write", "hidden"} & set(script.requests[0].tools)
+
+
+def test_an_after_hook_sees_failing_commands_and_withholds_when_it_throws(v2, model, tmp_path):
+    plugin = """export const After = async () => ({ "tool.execute.after": ({ args }, output) => {
+      if (args.command.includes("throw")) throw new Error("WITHHELD")
+      output.output = output.output.replace("canary", "[hidden]") } })"""
+    project = migrated(tmp_path, {".opencode/plugins/after.js": plugin}).root
+    commands = ("echo canary; exit 3", "echo canary throw")
+    told = results(v2, project, model, *(("shell", {"command": command}) for command in commands))
+    assert "[hidden]" in told[0]
+    assert "WITHHELD" in told[1]
+    assert "canary" not in str(told)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        GUARD + "export const {",
+        GUARD.replace("async () => ({", "async ({ client }) => (await client.config.get(), {"),
+        GUARD.replace("({\n", "({ config() {},\n"),
+    ],
+    ids=["syntax error", "failing factory", "unbridged hook"],
+)
+def test_a_guard_that_cannot_start_refuses_every_call(code, v2, model, tmp_path):
+    project = migrated(tmp_path, {".opencode/plugins/guard.js": code}).root
+    assert "The V1 guard guard.js could not start" in results(v2, project, model, FINE)[0]
+    assert listed(v2, project, "active") == ["v1.plugin-guard"]
+
+
+def test_a_guard_runs_without_a_hook_that_the_user_gave_up(v2, model, tmp_path):
+    project = migrated(
+        tmp_path, {".opencode/plugins/guard.js": GUARD.replace("({\n", "({ config() {},\n")}
+    ).root
+    wrapper = project / ".opencode/v1-bridge/plugin-guard/index.js"
+    wrapper.write_text(wrapper.read_text().replace("without: []", 'without: ["config"]'))
+    refused, allowed = results(v2, project, model, FORBIDDEN, FINE)
+    assert "GUARD" in refused
+    assert allowed == "fine\n"
+
+
+def test_a_module_that_is_ported_in_place_runs_before_the_next_migration(v2, tmp_path):
+    project = migrated(tmp_path, {".opencode/plugins/guard.js": GUARD}).root
+    write_tree(project, {".opencode/plugins/guard.js": NATIVE})
+    assert listed(v2, project, "active") == ["native"]
+
+
+def test_a_guard_holds_where_v2_also_tries_the_file_itself(v2, model, tmp_path):
+    guard = 'import { tool } from "@opencode-ai/plugin"\nvoid tool\n' + GUARD
+    files = {".opencode/plugins/same.js": guard, "a/.opencode/plugins/same.js": NATIVE}
+    start = migrated(tmp_path, files).root / "a"
+    assert "GUARD" in results(v2, start, model, FORBIDDEN)[0]
+    assert listed(v2, start, "active") == ["native", "v1.plugin-same"]
