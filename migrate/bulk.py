@@ -122,4 +122,4 @@ def plans_for(found: Found, options: Options, purpose: Purpose, jobs: int | None
 
 def for_check(options: Options) -> Options:
     """Nothing outside the repository may decide a check."""
-    return replace(options, read_global=False)
+    return replace(options, read_global=False, read_installed=False)

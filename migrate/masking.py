@@ -27,7 +27,8 @@ _FORMS = (
     r"(://[^\s/:@]{0,200}:)(?![{$])[^\s/]{1,500}(?=@)",
     r"(://)[\w-]{16,500}(?=@)",
     rf"""((?i:{_WORD}|[?&](?:key|sig|auth))=(?:\\?["'])?){_VALUE}""",
-    rf"""((?i:--[\w-]{{0,40}}?{_WORD})(?: |", ")|--key(?:=| |", ")|\s(?:-u|--user) [^\s:]{{1,100}}:){_VALUE}""",
+    rf"""((?i:--[\w-]{{0,40}}?{_WORD}|--key)(?: |", ")){_VALUE}""",
+    rf"(\s(?:-u|--user) [^\s:]{{1,100}}:){_VALUE}",
     rf"""((?i:{_WORD})"?: ?")(?!(?:{_HARMLESS})")(?:[^"\\\n]|\\.)+""",
 )
 # Most findings hold nothing like a secret, and then the forms need not even be compiled.

@@ -1,42 +1,129 @@
-"""Makes the plan for one target: read, translate, check, prove."""
+"""Makes the plan for one target: read, translate, check the output, and prove it."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from .disk.files import DiskFiles
 from .disk.load import load_setup
 from .disk.outputs import collect_outputs
+from .findings import SEVERITIES, Finding
+from .outcomes import is_ignored
 from .plans import Change, Options, Plan, Target
+from .semantics.gate import Migration, has_a_say, prove
+from .semantics.proof import NotProven
+from .semantics.skills import skill_findings
+from .setups import Setup, Source
 from .translate.accounting import account
 from .translate.era import is_first_migration
+from .translate.identity import admit
 from .translate.job import Draft, Job
 from .translate.pipeline import SECTIONS
 
+_CHANGED_DEFAULTS = frozenset({"external_directory", "plan"})
+
 
 def plan_target(target: Target, options: Options, global_changes: Sequence[Change] = ()) -> Plan:
-    setup, findings = load_setup(target, options)
-    files = DiskFiles(target)
-    if any(f.kind.stops == "project" for f in findings):
-        return Plan(target.root, findings=tuple(findings))
-    job = Job(
-        setup, options, options.assume_v1 or is_first_migration(setup), [Draft(s) for s in setup.sources]
-    )
+    """`global_changes` are those of the same run to the user's own layers, written already or not."""
+    global_changes = global_changes if options.read_global else ()
+    setup, findings = load_setup(target, options, [undone for c in global_changes for undone in _undone(c)])
+    if any(finding.kind.stops == "project" for finding in findings):
+        return finished(target, setup, options, findings)
+    upcoming = load_setup(target, options, global_changes)[0] if global_changes else setup
+    personal = tuple(source for source in upcoming.sources if source.personal)
+    try:
+        return _plan(target, options, setup, personal, findings)
+    except NotProven:
+        return finished(target, setup, options, [*findings, not_proven(setup)])
+
+
+def _plan(
+    target: Target, options: Options, loaded: Setup, personal: tuple[Source, ...], findings: list[Finding]
+) -> Plan:
+    setup, refusals = admit(loaded)
+    first = options.assume_v1 or is_first_migration(loaded)
+    restore = _CHANGED_DEFAULTS if first and not options.v2_defaults else frozenset()
+    if restore and personal:
+        restore -= has_a_say(replace(setup, sources=personal))
+    job = Job(setup, options, first, [Draft(source) for source in setup.sources], restore)
     for section in SECTIONS:
         section(job)
-    texts = {}
-    for draft in job.drafts:
-        if not draft.personal:
-            texts[draft.source.path] = text = draft.document.render()
-            if text != draft.source.text:
-                findings += account(job, draft, replace(draft.source, text=text))
-    outputs = collect_outputs(job, texts, files)
-    findings += job.findings + outputs.findings
-    failed = any(f.kind.stops == "project" for f in findings)
-    return Plan(
-        target.root,
-        () if failed else tuple(outputs.changes),
-        tuple(findings),
-        is_global=setup.is_global,
-        files=tuple(Path(files.locate(s.path)) for s in setup.sources if not s.personal),
+
+    drafts = [draft for draft in job.drafts if not draft.personal]
+    outputs = {draft: _output(draft, job) for draft in drafts}
+    findings = [*findings, *refusals, *job.findings, *(skill_findings(setup) if first else ())]
+    findings += (
+        f
+        for draft, output in outputs.items()
+        if output.text != draft.source.text
+        for f in account(job, draft, output)
     )
+    files = DiskFiles(target)
+    written = collect_outputs(
+        job, {draft.source.path: output.text for draft, output in outputs.items()}, files
+    )
+    findings = [f for f in findings if f.file not in written.held_back or f.kind.stops] + written.findings
+    if any(finding.kind.stops == "project" for finding in findings):
+        return finished(target, loaded, options, findings)
+
+    after = on_disk = replace(setup, sources=(*personal, *outputs.values()))
+    if written.held_back:
+        on_disk = replace(setup, sources=(*personal, *_on_disk(setup, outputs, written.held_back)))
+    changes = tuple(written.changes)
+    verdict = prove(
+        Migration(setup, after, on_disk, first, restore, options.v2_defaults, job.woken, bool(changes))
+    )
+    return finished(target, loaded, options, findings + verdict.findings, changes, verdict.summary)
+
+
+def _output(draft: Draft, job: Job) -> Source:
+    """The draft as a file that has not been parsed yet."""
+    source, text, path = draft.source, draft.document.render(), draft.path
+    if source.kind == "skill":
+        folder = posixpath.dirname(path)
+        path = f"{job.moved.get(folder, folder)}/SKILL.md"
+    if (path, text) == (source.path, source.text):
+        return source
+    if source.kind in ("config", "skill"):
+        return Source(
+            path, source.place, source.kind, path.split("/")[-1 if source.kind == "config" else -2], text
+        )
+    folder, _, name = path.removeprefix(source.place.join("")).partition("/")
+    return Source(
+        path, source.place, "agent" if folder == "agents" else source.kind, name.removesuffix(".md"), text
+    )
+
+
+def _on_disk(setup: Setup, outputs: dict[Draft, Source], held_back: Collection[str]) -> Iterator[Source]:
+    yield from (source for source in setup.sources if source.path in held_back)
+    yield from (output for draft, output in outputs.items() if draft.source.path not in held_back)
+
+
+def _undone(change: Change) -> Iterator[Change]:
+    if change.moved_from:
+        yield replace(change, path=change.moved_from, after=change.before, moved_from=change.path)
+    else:
+        yield replace(change, before=change.after, after=change.before)
+
+
+def not_proven(setup: Setup) -> Finding:
+    largest = max((source for source in setup.sources), key=lambda source: source.text.count("*"))
+    return Finding("not-proven", largest.path, 1, None, "The proof ran out of steps.")
+
+
+def finished(
+    target: Target,
+    setup: Setup,
+    options: Options,
+    findings: Iterable[Finding],
+    changes: tuple[Change, ...] = (),
+    proved: str = "",
+) -> Plan:
+    """A plan with its findings in order, and with no changes if one of them stops the project."""
+    kept = [finding for finding in dict.fromkeys(findings) if not is_ignored(finding, options.ignore)]
+    kept.sort(key=lambda f: (SEVERITIES.index(f.severity), f.code, f.file, f.line or 0))
+    locate = DiskFiles(target).locate
+    files = tuple(Path(locate(source.path)) for source in setup.sources if not source.personal)
+    plan = Plan(target.root, changes, tuple(kept), proved, setup.is_global, files)
+    return replace(plan, changes=(), proved="") if plan.status == "failed" else plan

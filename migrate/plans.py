@@ -13,6 +13,8 @@ Status = Literal["unchanged", "pending", "written", "partial", "failed"]
 class Options:
     read_global: bool = True
     """Read the user's own layers as context: the global folder, `~/.opencode`, folders above the project."""
+    read_installed: bool = True
+    """Judge plugins by what is installed on this machine: `node_modules`, and files outside the project."""
     assume_v1: bool = False
     v2_defaults: bool = False
     restate_global: bool = False

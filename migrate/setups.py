@@ -74,6 +74,12 @@ class Files(Protocol):
     def names(self, folder: str) -> list[str]:
         """The sorted names in a folder; empty if there is none."""
 
+    def resolve(self, path: str) -> str:
+        """The absolute path with links followed."""
+
+    def canonical(self, path: str) -> str:
+        """The path with links followed, so that two spellings of one file are equal."""
+
     def writable(self, path: str) -> bool:
         """Whether the path, links followed, lies inside what the user gave."""
 

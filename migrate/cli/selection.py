@@ -91,4 +91,6 @@ def checked_ignores(ignore: list[str] | None) -> tuple[str, ...]:
             close = get_close_matches(code, kinds(), n=1)
             hint = f"Did you mean {close[0]}?" if close else "A report shows each code in brackets."
             raise UsageError(f"--ignore: there is no finding with the code {code}. {hint}")
+        if kinds()[code].stops:
+            raise UsageError(f"--ignore: {code} stops a migration, so it cannot be accepted. See --exclude.")
     return tuple(ignore or ())

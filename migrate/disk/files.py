@@ -50,6 +50,12 @@ class DiskFiles:
             )
         return located
 
+    def canonical(self, path: str) -> str:
+        real = Path(self.resolve(path))
+        return (
+            real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else self.spell(real)
+        )
+
     def _at(self, path: str) -> str:
         return self.resolve(path) if self._pending else self.locate(path)
 

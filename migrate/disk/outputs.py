@@ -28,6 +28,10 @@ def collect_outputs(job: Job, texts: dict[str, str], files: DiskFiles) -> Output
     contents = {path: content for path, content in contents.items() if content != before.get(path)}
     contents |= job.written | dict.fromkeys(job.deleted)
     renames = {d.source.path: d.path for d in job.drafts if d.path != d.source.path and not d.personal}
+    moves = {
+        files.resolve(old, last=False): files.resolve(new, last=False)
+        for old, new in (renames | job.moved).items()
+    }
     for old, new in job.moved.items():
         renames |= {
             path: new + path[len(old) :] for path in _everything_in(files, old) if path not in renames
@@ -60,7 +64,7 @@ def collect_outputs(job: Job, texts: dict[str, str], files: DiskFiles) -> Output
         if path not in outputs.held_back:
             real, destination = Path(files.resolve(path, last=False)), Path(files.resolve(new, last=False))
             old = by_real_path.get(real) or _as_it_is(real, None)
-            after = _retargeted(old, destination, renames, files) if old.is_link else old.after
+            after = _retargeted(old, destination, moves) if old.is_link else old.after
             by_real_path[real] = Change(
                 destination, old.before, after, old.moved_from or real, old.mode, old.is_link
             )
@@ -82,17 +86,16 @@ def _as_it_is(real: Path, content: bytes | None) -> Change:
     return Change(real, content, content, mode=stat.S_IMODE(mode))
 
 
-def _retargeted(link: Change, destination: Path, renames: dict[str, str], files: DiskFiles) -> bytes:
-    """A relative link's target, such that it still leads to the same file from its new place."""
+def _retargeted(link: Change, destination: Path, moves: dict[str, str]) -> bytes:
+    """A link's target, such that it still leads to the same file once both have moved."""
     target = os.fsdecode(link.before or b"")
-    if os.path.isabs(target):
-        return link.before or b""
-    moves = {files.resolve(old, last=False): files.resolve(new, last=False) for old, new in renames.items()}
-    pointee = os.path.normpath(link.path.parent / target)
-    if pointee not in moves and not any(old.startswith(pointee + os.sep) for old in moves):
-        same_depth = os.path.normpath(destination.parent / target) == pointee
-        return os.fsencode(target if same_depth else os.path.relpath(pointee, destination.parent))
-    return os.fsencode(os.path.relpath(moves[pointee], destination.parent) if pointee in moves else target)
+    pointee = Path(os.path.normpath(link.path.parent / target))
+    moved = next(
+        (new / pointee.relative_to(old) for old, new in moves.items() if pointee.is_relative_to(old)), pointee
+    )
+    if Path(os.path.normpath(destination.parent / target)) == moved:
+        return os.fsencode(target)
+    return os.fsencode(moved if os.path.isabs(target) else os.path.relpath(moved, destination.parent))
 
 
 def _everything_in(files: DiskFiles, path: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 PROVIDER = "scripted"
 MODEL = "m"
+_LAST_WORDS = "## Objective\nDone."  # with this heading V2 also accepts it as a compaction summary
 _PROMPT = re.compile(r"script-[0-9a-f]{16}")
 
 
@@ -123,7 +124,7 @@ def _events(calls: list[Call]) -> str:
         }
         for index, call in enumerate(calls)
     ]
-    delta = {"tool_calls": tool_calls} if calls else {"content": "Done."}
+    delta = {"tool_calls": tool_calls} if calls else {"content": _LAST_WORDS}
     choices = [
         {"index": 0, "delta": {"role": "assistant", **delta}},
         {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"},

@@ -101,7 +101,7 @@ class Trials:
                     pattern, rule = rules[at]
                     if not rule.file or (calls.v2_action, rule) in found or not self._can_occur(calls, rule):
                         continue
-                    texts = (*self._texts(calls, pattern), shortest)
+                    texts = (*self._texts(calls, pattern), shortest.strip() or shortest, shortest)
                     text = next((t for t in texts if expectations.decide(agent, calls, t) == rule), None)
                     if text is not None:
                         found[calls.v2_action, rule] = calls, text, rule

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from .model import MODEL, PROVIDER, Call, Script, ScriptedModel
 from .server import ApiError, LiveError, Server
 
 EFFECTS = ("allow", "ask", "deny")
+_REQUESTS_IN_FLIGHT = 4
 _NOT_SPAWNED = re.compile(r"Unknown agent: |Agent .* cannot run as a subagent")
 
 
@@ -58,20 +60,25 @@ class V2Server(Server):
         if not agents:
             return ["unavailable"] * len(questions)
         path = f"/api/session/{self.session(directory, next(iter(agents)))}/permission"
-        effects = []
-        for agent, action, resource in questions:
+
+        def effect(question: tuple[str, str, str]) -> str:
+            agent, action, resource = question
             if agent not in agents:
-                effects.append("unavailable")
-                continue
+                return "unavailable"
             body = {"agent": agent, "action": action, "resources": [resource]}
-            answer = self._data("POST", path, body, directory=directory)
-            if answer["effect"] not in EFFECTS:
-                raise ApiError(f"OpenCode answered with the unknown effect {answer['effect']!r}.")
-            if answer["effect"] == "ask":
-                self._data(
-                    "POST", f"{path}/{answer['id']}/reply", {"decision": "reject"}, directory=directory
-                )
-            effects.append(answer["effect"])
+            answer = self._data("POST", path, body, directory=directory)["effect"]
+            if answer not in EFFECTS:
+                raise ApiError(f"OpenCode answered with the unknown effect {answer!r}.")
+            return str(answer)
+
+        pool = ThreadPoolExecutor(_REQUESTS_IN_FLIGHT)
+        try:
+            effects = list(pool.map(effect, questions))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        # Each `ask` leaves a prompt behind, and rejecting one of a session's rejects them all.
+        for prompt in self._data("GET", path, directory=directory)[:1] if "ask" in effects else ():
+            self._data("POST", f"{path}/{prompt['id']}/reply", {"decision": "reject"}, directory=directory)
         return effects
 
     def start(

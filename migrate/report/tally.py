@@ -15,6 +15,7 @@ from .grouping import place_of, seriousness
 Mode = Literal["preview", "write", "copy", "check", "audit"]
 _STATUSES: tuple[Status, ...] = ("written", "pending", "unchanged", "partial", "failed")
 _PROJECTS_IN_DETAIL = 5
+_LONGEST_REASON = 100
 
 
 @dataclass(frozen=True)
@@ -112,5 +113,8 @@ def verdict(outcome: Outcome, mode: Mode) -> str:
 def _worst(plan: Plan) -> str:
     serious = [finding for finding in plan.findings if exit_code([finding]) != DONE]
     worst = min(serious, key=lambda finding: seriousness(finding.kind))
+    place = "" if worst.file == "." else f"{place_of(worst)}: "
+    detail = worst.detail.partition("\n")[0]
+    detail = detail if len(detail) <= _LONGEST_REASON else f"{detail[:_LONGEST_REASON]}..."
     more = f" and {len(serious) - 1} more" if len(serious) > 1 else ""
-    return f"{worst.code} at {place_of(worst)}{more}" if worst.file != "." else f"{worst.code}{more}"
+    return f"{place}{detail} [{worst.code}]{more}"

@@ -14,7 +14,7 @@ from .rules import Agent, Block, Reading, Rule
 
 
 def read_baseline(setup: Setup, start: str = "") -> Reading:
-    reading = v1.read_v1(setup, start)
+    reading = v1.read_v1(setup, start, keep_disabled=True)
     top: list[Rule] = []
     own: dict[str, list[Rule]] = {}
     read_by_v1 = {source.path for source in v1.stack(setup, start)}
@@ -30,6 +30,7 @@ def read_baseline(setup: Setup, start: str = "") -> Reading:
                     _add_native(reading, own, entry.key, source, entry, entry.node, new=key == "agents")
         elif source.kind in ("agent", "mode"):
             _add_native(reading, own, v1.identity(source), source, None, root, new=False)
+    reading.agents = {name: agent for name, agent in reading.agents.items() if name not in reading.disabled}
     native_top = Block(2, top, "top")
     for agent in (*reading.agents.values(), reading.blank):
         if agent and (top or own.get(agent.name)):
@@ -50,15 +51,9 @@ def _add_native(
     """`new` marks an entry of `agents`, which V1's reading does not hold."""
     switch = node.get("disabled") or (node.get("disable") if new else None)
     if switch and switch.value is True:
-        reading.agents.pop(name, None)
         reading.disabled[name] = source, switch
-        own.pop(name, None)
-        return
-    if name in reading.disabled:
-        # A native entry revives an agent that was disabled natively, because that is V2's own rule.
-        if not switch and reading.disabled[name][1].key == "disable":
-            return
-        del reading.disabled[name]
+    elif switch and (new or not node.get("disable")):
+        reading.disabled.pop(name, None)
     assert reading.blank
     agent = reading.agents.setdefault(name, replace(reading.blank, name=name, definitions=[]))
     if (source, entry) not in agent.definitions:

@@ -69,14 +69,16 @@ def all_calls(rules: Iterable[Rule], servers: Sequence[str]) -> list[Calls]:
             kinds += Calls(v1_action, v2_action, excluded=_NOT_INSIDE), outside_paths(v1_action)
         else:
             kinds.append(Calls(v1_action, v2_action))
-    special = {rule.resource for rule in rules if rule.resource.startswith(("../", "mcp:"))}
+    special = {
+        rule.resource for rule in rules if not rule.native and rule.resource.startswith(("../", "mcp:"))
+    }
     for depth in sorted({_parents(resource) for resource in special} - {0}):
         parents = (_SOME_FOLDER,) if depth == 1 else ("/", _SOME_FOLDER)
         kinds += (outside_paths(action, depth, parent) for action in ("read", "edit") for parent in parents)
     if servers or any(resource.startswith("mcp:") for resource in special):
         kinds.append(Calls("read", READ_RESOURCE, "mcp:"))
     else:  # With no server to read from, only rules that cover every resource matter.
-        kinds.append(Calls("read", READ_RESOURCE, "mcp:server:uri", "server:uri", ("?*",)))
+        kinds.append(Calls("read", READ_RESOURCE, "mcp:…:…", "…:…", ("?*",)))
     kinds += (Calls("read", LIST_RESOURCES, f"mcp:{name}:*", name, ("?*",)) for name in servers)
     return [*kinds, tool_calls()]
 

@@ -46,7 +46,7 @@ def identity(source: Source) -> str:
     return source.name if name is None else str(name)
 
 
-def read_v1(setup: Setup, start: str = "") -> Reading:
+def read_v1(setup: Setup, start: str = "", *, keep_disabled: bool = False) -> Reading:
     merged: Tree = {}
     definitions: dict[str, list[tuple[Source, Entry | None]]] = {}
     commands: dict[str, Source] = {}
@@ -73,7 +73,7 @@ def read_v1(setup: Setup, start: str = "") -> Reading:
         fields = configured.get(name, {})
         if _value(fields.get("disable")) is True:
             reading.disabled[name] = fields["disable"].source, fields["disable"].entry
-        else:
+        if keep_disabled or name not in reading.disabled:
             reading.agents[name] = _build(name, top, fields, merged)
             reading.agents[name].definitions = definitions.get(name, [])
     reading.blank = _build("", top, {}, merged)

@@ -22,6 +22,9 @@ class Document(Protocol):
     def comments(self) -> list[str]:
         """The comments that were parsed."""
 
+    def outer_comments(self) -> list[str]:
+        """Those of them that belong to no entry."""
+
 
 def parse_document(text: str, *, markdown: bool, comments_allowed: bool = True) -> Document:
     """Raises ParseError. Without `comments_allowed`, JSON that has no comment never gains one."""
@@ -62,6 +65,11 @@ class Json:
 
     def comments(self) -> list[str]:
         return jsonc.comments_in(self._content)
+
+    def outer_comments(self) -> list[str]:
+        return jsonc.comments_in(
+            "\n".join((self._before, self.root.layout.head, self.root.layout.foot, self._after))
+        )
 
 
 class Markdown:
@@ -105,3 +113,6 @@ class Markdown:
 
     def comments(self) -> list[str]:
         return self._json.comments() if self._json else self._header.comments
+
+    def outer_comments(self) -> list[str]:
+        return self._json.outer_comments() if self._json else []

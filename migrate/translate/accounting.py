@@ -26,7 +26,7 @@ def account(job: Job, draft: Draft, output: Source) -> Iterator[Finding]:
         yield failure("The new text would not read back as it was meant.")
     if document.body.lstrip("\r\n") != draft.source.document.body.lstrip("\r\n"):
         yield failure("The body would change.")
-    comments = draft.source.document.comments()
+    comments = [text for source in (draft.source, *draft.absorbed) for text in source.document.comments()]
     if comments:
         for comment, count in Counter(
             line.strip() for text in comments for line in text.splitlines()

@@ -156,7 +156,15 @@ def give_way(job: Job, draft: Draft, entry: Entry, winner: Entry, value: Any = _
     if (entry.value if value is _SAME else value) == winner.value:
         entry.retire(winner)
     else:
+        job.reported.update(entry.node.walk())  # A reshaped entry holds what stood elsewhere.
         job.set_aside("both-forms", draft, entry, why=f"{shown(winner)} takes its place.")
+
+
+def add_in_place_of(entry: Entry, value: Any) -> Entry:
+    """A new entry with the same key, to take over another's content. Findings about it name the old place."""
+    successor = entry.parent.add(entry.key, value, after=entry)
+    successor.line, successor.field = entry.line, entry.field
+    return successor
 
 
 def drop_if_emptied(entry: Entry) -> None:

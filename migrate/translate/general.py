@@ -2,7 +2,7 @@
 
 from ..findings import Finding
 from ..syntax.tree import Entry
-from .fields import apply_rows, drop_if_emptied, has_kind, merge, move, native_keys
+from .fields import add_in_place_of, apply_rows, drop_if_emptied, has_kind, merge, move, native_keys
 from .job import Draft, Job
 from .layers import always_applies_with, as_written, beside, configs, copied
 from .order import v2_position
@@ -44,7 +44,7 @@ def _skills(job: Job, draft: Draft, entry: Entry) -> None:
     for member in entry.node.members():
         if member not in lists:
             job.set_aside("unknown-key", draft, member)
-    native = draft.root.add("skills", [], after=entry)
+    native = add_in_place_of(entry, [])
     for found in lists:
         for index, item in enumerate(found.node.members()):
             native.node.adopt(item)

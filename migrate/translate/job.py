@@ -27,7 +27,11 @@ class Draft:
         self.name = source.name
         """A definition's id in V1."""
         self.is_new = is_new
+        self.shadowed = False
+        """Another file with the same id won in V1."""
         self.parsed: list[Entry] = list(self.root.walk())
+        self.absorbed: list[Source] = []
+        """Files whose content has moved into this one."""
 
     @property
     def personal(self) -> bool:
@@ -42,6 +46,10 @@ class Job:
     first_migration: bool
     """The files are V1's throughout, so behaviour that no key spells out is restored too."""
     drafts: list[Draft]
+    restore: frozenset[str] = frozenset()
+    """The changed defaults to restore: `external_directory` and `plan`."""
+    woken: set[tuple[str, str, str]] = field(default_factory=set)
+    """Rules that make V2 stricter than V1 on purpose, and have been reported."""
     findings: list[Finding] = field(default_factory=list)
     reported: set[Entry] = field(default_factory=set)
     written: dict[str, bytes] = field(default_factory=dict)
@@ -92,5 +100,7 @@ class Job:
     def set_aside(self, code: str, draft: Draft, entry: Entry, advice: str = "", why: str = "") -> None:
         """Turn an entry into a comment at its place, and report it with its value."""
         name = entry.field or entry.key
-        self.report(code, draft, entry, f"{name}: {show(entry.value, name)} is set aside. {why}".strip(), advice)
+        self.report(
+            code, draft, entry, f"{name}: {show(entry.value, name)} is set aside. {why}".strip(), advice
+        )
         entry.comment_out()

@@ -5,7 +5,16 @@ import re
 
 from ..syntax.tree import Entry, Node
 from .catalog import goes_to_body, package_of, written_providers
-from .fields import apply_rows, drop_if_emptied, has_kind, merge, move, set_aside_invalid, shown
+from .fields import (
+    add_in_place_of,
+    apply_rows,
+    drop_if_emptied,
+    has_kind,
+    merge,
+    move,
+    set_aside_invalid,
+    shown,
+)
 from .job import Draft, Job
 from .variants import convert_variants
 
@@ -124,6 +133,6 @@ def _long_context_cost(job: Job, draft: Draft, model: Node, tier: Entry) -> None
         tier.node.add(
             "tier", Node.of(_LONG_CONTEXT, compact=True), before=next(iter(tier.node.entries), None)
         )
-        items = model.add("cost", [], after=cost).node
+        items = add_in_place_of(cost, []).node
         items.adopt(cost)
         items.adopt(tier)

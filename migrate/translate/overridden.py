@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from ..syntax.tree import Entry, Node
-from .fields import drop_if_emptied, row_for, shown
+from .fields import drop_if_emptied, native_keys, row_for, shown
 from .job import Draft, Job
 from .layers import always_applies_with, strings
 from .order import v2_position
 
 _Path = tuple[str, ...]
-# These are added up on both sides, or their own sections see to the layers.
-_ELSEWHERE = {"$schema", "agent", "mode", "command", "permission", "tools", "plugin", "instructions", "mcp"}
 _PROVIDER_LISTS = {"enabled_providers", "disabled_providers"}
+# The order of the files does not matter for these, or their own sections see to it.
+_ELSEWHERE = {
+    "$schema", "agent", "mode", "command", "permission", "tools", "plugin", "instructions", "mcp", "skills",
+    "watcher", *_PROVIDER_LISTS,
+}  # fmt: skip
 _ALLOW_LISTS = {"enabled_providers", "whitelist"}
 
 
@@ -55,20 +58,15 @@ def _replaced_lists(job: Job, lower: Draft, upper: Draft) -> Iterator[_Path]:
 def _disagreements(loser: Entry, winner: Entry) -> Iterator[tuple[Entry, Entry]]:
     if _merges(loser.node, loser.key) and _merges(winner.node, winner.key):
         for member in loser.node.members():
-            if twin := winner.node.get(member.key):
+            if (twin := winner.node.get(member.key)) and member.key not in native_keys(loser.field):
                 yield from _disagreements(member, twin)
-    elif loser.value != winner.value and not _is_list_subset(loser, winner):
+    elif loser.value != winner.value:
         yield loser, winner
 
 
 def _merges(node: Node, key: str) -> bool:
     """A cost or a reference is not valid with a key taken out."""
     return node.kind == "map" and key != "cost" and not node.get("path") and not node.get("repository")
-
-
-def _is_list_subset(loser: Entry, winner: Entry) -> bool:
-    adds_up = loser.field in ("skills.paths", "skills.urls", "watcher.ignore", "disabled_providers")
-    return adds_up and set(strings(loser.value)) <= set(strings(winner.value))
 
 
 def _settle(job: Job, losing: tuple[Draft, Entry], winning: tuple[Draft, Entry], cause: str) -> None:

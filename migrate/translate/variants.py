@@ -5,7 +5,7 @@ from typing import Any
 
 from ..syntax.tree import Entry, Node
 from .catalog import goes_to_body, is_compatible, is_custom, provider_data, written_providers
-from .fields import has_kind, move, set_aside_invalid
+from .fields import add_in_place_of, has_kind, move, set_aside_invalid
 from .job import Draft, Job
 from .layers import as_map, is_number
 
@@ -38,7 +38,7 @@ def convert_variants(job: Job, draft: Draft, provider: str, model: Entry, packag
 
 
 def _as_list(job: Job, draft: Draft, declared: Entry, package: str | None) -> None:
-    native = declared.parent.add("variants", [], after=declared)
+    native = add_in_place_of(declared, [])
     for variant in declared.node.members():
         if not has_kind(job, draft, variant, "map"):
             continue

@@ -1,0 +1,146 @@
+"""V1 named a definition by its `name:`, and V2 by its path. Renames keep the ids that V1 had."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..findings import Finding
+from ..semantics.skills import enclosing_skill, is_loose
+from ..setups import Setup, Source
+from .era import has_v1_syntax
+from .job import Draft, Job
+
+_ILLEGAL = re.compile(
+    r'[\x00-\x1f\\<>:"|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)'
+    if os.name == "nt"
+    else r"[\x00-\x1f\\]",
+    re.I,
+)
+_LONGEST_NAME = 250
+
+
+def v1_id(source: Source) -> str:
+    name = source.document.root.value_at("name") if source.kind != "config" else None
+    return source.name if name is None else str(name)
+
+
+def home_of(source: Source) -> str:
+    """The path that has to change for the id to change: the file, or a skill's folder."""
+    return posixpath.dirname(source.path) if source.kind == "skill" else source.path
+
+
+def destination(source: Source) -> str:
+    suffix = "" if source.kind == "skill" else ".md"
+    return home_of(source).removesuffix(source.name + suffix) + v1_id(source) + suffix
+
+
+def is_misplaced_skill(source: Source, setup: Setup) -> bool:
+    return is_loose(source) or enclosing_skill(source, setup) is not None
+
+
+def _movers(setup: Setup) -> list[Source]:
+    differing = (source for source in setup.sources if not source.personal and v1_id(source) != source.name)
+    return [source for source in differing if source.kind != "skill" or not is_misplaced_skill(source, setup)]
+
+
+def admit(setup: Setup) -> tuple[Setup, list[Finding]]:
+    """The set-up without the files whose V1 id cannot be kept, and a finding for each of those."""
+    findings = []
+    refused: list[Source] = []
+    # A file that has to stay can block the name of another, so repeat until nothing changes.
+    while problems := list(_problems(setup, refused)):
+        for source, problem in problems:
+            name = source.document.root.get("name")
+            detail = (
+                f'V1 called this {source.kind} "{v1_id(source)}", and V2 calls it "{source.name}". {problem}'
+            )
+            findings.append(Finding("id-not-kept", source.path, name and name.line, "name", detail))
+            refused.append(source)
+    return replace(
+        setup, sources=tuple(source for source in setup.sources if source not in refused)
+    ), findings
+
+
+def _problems(setup: Setup, refused: list[Source]) -> Iterator[tuple[Source, str]]:
+    movers = [source for source in _movers(setup) if source not in refused]
+    vacated = {home_of(source) for source in movers}
+    for source in movers:
+        name, target = v1_id(source), destination(source)
+        parts = name.split("/")
+        if {"", ".", ".."} & set(parts) or (len(parts) > 1 and source.kind in ("mode", "skill")):
+            yield source, "That name would leave its folder."
+        elif (
+            _ILLEGAL.search(name)
+            or not name.isprintable()
+            or max(len(part.encode()) for part in parts) > _LONGEST_NAME
+            or ".git" in map(str.lower, parts)
+            or (source.kind == "skill" and name[0] == ".")
+        ):
+            yield source, "That name cannot be a file name here."
+        elif rival := _rival(setup, source, movers) or _occupant(setup, target, vacated):
+            yield source, f"That name collides with {rival}."
+
+
+def _rival(setup: Setup, source: Source, movers: list[Source]) -> str | None:
+    for other in setup.sources:
+        if other is not source and (other.place, other.kind) == (source.place, source.kind):
+            same_file = setup.files.is_link(other.path) and setup.files.canonical(
+                other.path
+            ) == setup.files.canonical(source.path)
+            same_path = other in movers and destination(other).casefold() == destination(source).casefold()
+            if same_path or (
+                source.kind != "skill"
+                and v1_id(other) == v1_id(source)
+                and other.name != source.name
+                and not same_file
+            ):
+                return other.path
+    return None
+
+
+def _occupant(setup: Setup, target: str, vacated: set[str]) -> str | None:
+    folder, name = posixpath.split(target)
+    if setup.files.exists(folder) and not setup.files.is_folder(folder):
+        return folder
+    taken = (
+        posixpath.join(folder, other)
+        for other in setup.files.names(folder)
+        if other.casefold() == name.casefold()
+    )
+    return next((path for path in taken if path not in vacated), None)
+
+
+def translate(job: Job) -> None:
+    movers = _movers(job.setup)
+    winners: dict[tuple[object, ...], Draft] = {}
+    for draft in sorted(job.drafts, key=lambda draft: draft.source.path):
+        source = draft.source
+        draft.name = v1_id(source)
+        if source in movers:
+            if source.kind == "skill":
+                job.moved[home_of(source)] = destination(source)
+            else:
+                draft.path = destination(source)
+            job.report("renamed", draft, draft.root.get("name"), f"Renamed to {destination(source)}.")
+        if source.kind in ("agent", "mode", "command"):
+            key = source.place, source.kind, draft.name
+            if loser := winners.get(key):
+                _shadow(job, loser, draft)
+            winners[key] = draft
+
+
+def _shadow(job: Job, loser: Draft, winner: Draft) -> None:
+    """V1 read only one of two files with the same id. V2 would merge two agents."""
+    loser.shadowed = True
+    if job.setup.files.canonical(loser.source.path) == job.setup.files.canonical(winner.source.path):
+        job.drafts.remove(loser)
+        return
+    v1_era = job.first_migration or has_v1_syntax(loser.source) or has_v1_syntax(winner.source)
+    if not v1_era:
+        loser.shadowed = False
+        return
+    job.report("file-shadowed", loser, None, f"{winner.source.path} has the same id, and V1 read only that.")
+    for entry in loser.root.members() if loser.source.kind != "command" else ():
+        job.set_aside("file-shadowed", loser, entry)

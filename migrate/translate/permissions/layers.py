@@ -1,0 +1,110 @@
+"""All permission blocks of a project, and the lists that they add up to for a start folder and an agent."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ...tables import table
+from ..definitions import Definition, Definitions
+from ..job import Draft, Job
+from .blocks import Block, Clause
+from .lists import Lists, Rule, as_v2_reads, grouped, split
+from .merge import merge_agent, merge_top_level
+from .spelling import Speller
+
+
+@cache
+def built_in(agent: str | None) -> Lists:
+    """V2's own rules for an agent; for None or a custom agent, the defaults."""
+    facts = table("permissions")["v2"]
+    rows = facts["defaults"] + facts["agents"].get(agent, {}).get("rules", [])
+    return split(Rule(*row[:3]) for row in rows)
+
+
+def meant(clauses: Iterable[Clause]) -> Lists:
+    return grouped(pair for clause in clauses for pair in clause.meaning)
+
+
+class Layers:
+    def __init__(self, job: Job, definitions: Definitions) -> None:
+        self.job = job
+        self.definitions = definitions
+        self._tops: dict[Draft, Block] = {}
+        self._owns: dict[Definition, Block] = {}
+        self._merged: dict[tuple[str, str | None, bool], list[Clause]] = {}
+        configs = [draft for draft in job.drafts if draft.source.kind == "config"]
+        blocks = [*map(self.top, configs), *map(self.own, definitions.all())]
+        entries = [e for d in configs for e in d.root.members_at("mcp") + d.root.members_at("mcp", "servers")]
+        self.servers = list(dict.fromkeys(e.key for e in entries if isinstance(e.node.value_at("type"), str)))
+        names_resources = any(c.pattern.startswith("mcp:") for block in blocks for c in block.v1_clauses())
+        self.speller = Speller(self.servers, bool(self.servers) or names_resources)
+        for block in blocks:
+            for clause in block.v1_clauses():
+                self.speller.spell(clause)
+            for clause in block.native:
+                keep_native(clause, clause.key)
+
+    def top(self, draft: Draft) -> Block:
+        if draft not in self._tops:
+            self._tops[draft] = Block(draft, draft.root, None)
+        return self._tops[draft]
+
+    def own(self, definition: Definition) -> Block:
+        if definition not in self._owns:
+            self._owns[definition] = Block(definition.draft, definition.node, definition.name)
+        return self._owns[definition]
+
+    def blocks(self) -> list[Block]:
+        return [*self._tops.values(), *self._owns.values()]
+
+    def agents(self, start: str) -> Iterator[str]:
+        facts = table("permissions")["v2"]
+        for name in {**facts["agents"], **self.definitions.by_name}:
+            if name in facts["agents"] or self.definitions.at(name, start):
+                yield name
+
+    def v2_blocks(self, start: str, agent: str | None, *, personal: bool = False) -> list[Block]:
+        """The top-level blocks, or an agent's own, as V2 joins them."""
+        if agent is None:
+            return [self.top(d) for d in self.job.v2_stack(start, "config") if personal or not d.personal]
+        return [self.own(definition) for definition in self.definitions.at(agent, start, personal=personal)]
+
+    def merged(self, start: str, agent: str | None, *, personal: bool = False) -> list[Clause]:
+        """The V1 rules that survive V1's merge, in its order."""
+        key = start, agent, personal
+        if key not in self._merged:
+            if agent is None:
+                drafts = self.job.v1_stack(start, "config")
+                self._merged[key] = merge_top_level(self.top(d) for d in drafts if personal or not d.personal)
+            else:
+                ordered = self.definitions.in_v1_order(agent, start, personal=personal)
+                self._merged[key] = merge_agent(map(self.own, ordered))
+        return self._merged[key]
+
+    def unmerged(self, start: str, agent: str | None, *, personal: bool = False) -> list[Clause]:
+        """The native rules, and maps under `permissions`."""
+        return [c for block in self.v2_blocks(start, agent, personal=personal) for c in block.later_clauses()]
+
+    def settle_order(self, start: str) -> None:
+        """Number the start folder's own rules in V1's order, and set aside those that V1 discarded."""
+        for agent in (None, *self.agents(start)):
+            survivors = self.merged(start, agent)
+            for position, clause in enumerate(survivors):
+                if clause.block.start == start:
+                    clause.position = position
+            for block in self.v2_blocks(start, agent):
+                for clause in block.v1_clauses() if block.start == start else ():
+                    if clause.position is None:
+                        clause.set_aside("rule-discarded", _why_discarded(clause, survivors))
+
+
+def keep_native(clause: Clause, action: str) -> None:
+    clause.rules = (Rule(action, clause.pattern, clause.effect),)
+    clause.meaning = tuple(as_v2_reads(clause.rules[0]))
+
+
+def _why_discarded(clause: Clause, survivors: list[Clause]) -> str:
+    rivals = [other for other in survivors if other.key == clause.key]
+    winner = next((other for other in rivals if other.pattern == clause.pattern), next(iter(rivals), None))
+    if winner is None:
+        return "An empty map replaced it in V1."
+    return f"In V1, {winner.entry.field} ({winner.block.draft.source.path}:{winner.entry.line}) replaced it."
