@@ -37,6 +37,8 @@ def test_v2_endpoint_tells_an_unknown_agent_from_a_deny(v2, project):
     questions = [("build", "shell", f"echo {word}") for word in ("allowed", "asked", "denied")]
     effects = v2.decide(project, [*questions, ("nobody", "shell", "ls")])
     assert effects == ["allow", "ask", "deny", "unavailable"]
+    assert v2.decide(project, [questions[1]] * 3) == ["ask"] * 3
+    assert v2.get("/api/permission/request", project) == []
 
 
 def test_the_environment_carries_no_credential_or_proxy(tmp_path, monkeypatch):

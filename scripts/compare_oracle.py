@@ -1,0 +1,131 @@
+"""Judges two rule lists of real OpenCode by sample calls. Shares nothing with ocmigrate's own proof."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+Rules = Sequence[Sequence[str]]
+"""Each rule is action, resource and effect."""
+Check = tuple[str, str]
+"""An action and a resource."""
+
+STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
+ROOT = "/setup"
+"""Stands for the scratch folder in everything that is observed."""
+HOME, PROJECT = f"{ROOT}/home", f"{ROOT}/project"
+V2_NAME = {"bash": "shell", "task": "subagent"}
+PLAIN_ACTIONS = ("bash", "glob", "grep", "webfetch", "websearch", "skill", "task", "question")
+# Names that are no MCP tool: the built-in actions of either version, and keys that act on neither.
+_BUILT_IN = {
+    *PLAIN_ACTIONS, *V2_NAME.values(), "read", "edit", "external_directory", "doom_loop", "plan_enter",
+    "plan_exit", "apply_patch", "opencode_read_mcp_resource", "opencode_list_mcp_resources",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One call, as the checks that each version makes for it. The strictest check decides."""
+
+    v1: tuple[Check, ...]
+    v2: tuple[Check, ...]
+
+    @property
+    def action(self) -> str:
+        return self.v2[0][0]
+
+    @property
+    def resource(self) -> str:
+        return self.v2[0][1]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    pattern = pattern.replace("\\", "/")
+    optional = pattern.endswith(" *")
+    head = pattern[:-2] if optional else pattern
+    text = "".join({"*": ".*", "?": "."}.get(letter) or re.escape(letter) for letter in head)
+    return re.compile(re.sub(r"(?<!\\)(\.\*)+", ".*", text) + ("( .*)?" if optional else ""), re.S)
+
+
+@cache
+def matches(pattern: str, text: str) -> bool:
+    return _compiled(pattern).fullmatch(text.replace("\\", "/")) is not None
+
+
+class RuleList:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._by_action: dict[str, list[tuple[int, re.Pattern[str]]]] = {}
+
+    def winner(self, *checks: Check) -> int:
+        """The position of the rule that decides a call: for each check the last match, then the strictest."""
+        return max(
+            (self._last_match(*check) for check in checks), key=lambda at: STRICTNESS[self.rules[at][2]]
+        )
+
+    def effect(self, *checks: Check) -> str:
+        return self.rules[self.winner(*checks)][2]
+
+    def _last_match(self, action: str, resource: str) -> int:
+        if action not in self._by_action:
+            fitting = [
+                (at, _compiled(rule[1])) for at, rule in enumerate(self.rules) if matches(rule[0], action)
+            ]
+            self._by_action[action] = fitting[::-1]
+        resource = resource.replace("\\", "/")
+        return next(at for at, pattern in self._by_action[action] if pattern.fullmatch(resource))
+
+
+def instances(pattern: str) -> set[str]:
+    """A few texts that the pattern matches, and one that just misses it."""
+    pattern = pattern.replace("?", "q")
+    texts = {re.sub(r"\*+", filling, pattern) for filling in ("", "x", "x/y z")}
+    return {text.strip() for text in (*texts, pattern.replace("*", "") + "x")} - {""}
+
+
+def probes(*lists: Rules, names: Iterable[str] = ()) -> Iterator[Probe]:
+    """Calls made from every pattern on either side. `names` are the agents that could be spawned."""
+    rules = {(rule[0], rule[1]) for rules in lists for rule in rules}
+
+    def texts(*actions: str) -> list[str]:
+        patterns = {resource for name, resource in rules if any(matches(name, one) for one in actions)}
+        found = {text for pattern in patterns for text in instances(pattern)}
+        # Where two patterns overlap, their order decides.
+        prefixes = [pattern[:-1] for pattern in patterns if re.fullmatch(r"[^*?]+\*", pattern)]
+        endings = [pattern.replace("*", "") for pattern in patterns if re.match(r"\*[^*]", pattern)]
+        if len(prefixes) * len(endings) <= 200:
+            found |= {prefix + ending for prefix in prefixes for ending in endings}
+        return sorted(found | {"x"})
+
+    for action in PLAIN_ACTIONS:
+        native = V2_NAME.get(action, action)
+        resources = {"task": sorted(names), "question": ["*"]}.get(action) or texts(action, native)
+        yield from (Probe(((action, text),), ((native, text),)) for text in resources)
+    for text in texts("read", "edit", "write", "patch", "external_directory"):
+        yield from _file_probes(text)
+    for uri in {"docs:x", *(text[4:] for text in texts("read") if re.match(r"mcp:.+:.", text))}:
+        yield Probe((("read", f"mcp:{uri}"),), (("opencode_read_mcp_resource", uri),))
+    tools = {text for name, _ in rules for text in instances(name)} | {"server_tool"}
+    for tool in sorted(tools - _BUILT_IN):
+        if re.fullmatch(r"[\w-]+_[\w-]+", tool):
+            yield Probe(((tool, "*"),), ((tool, "*"),))
+
+
+def _file_probes(text: str) -> Iterator[Probe]:
+    text = re.sub(r"^(~|\$HOME)/", f"{HOME}/", text)
+    if text.startswith("mcp:"):
+        return
+    for path in {posixpath.join(PROJECT, text), posixpath.join(f"{ROOT}/outside", text)}:
+        path = "/" + posixpath.normpath(path).lstrip("/")
+        relative = posixpath.relpath(path, PROJECT)
+        if f"{PROJECT}/".startswith(path.rstrip("/") + "/"):
+            continue  # a folder above the project, not a file
+        if not relative.startswith("../"):
+            yield from (Probe(((action, relative),), ((action, relative),)) for action in ("read", "edit"))
+            continue
+        folder = ("external_directory", posixpath.join(posixpath.dirname(path), "*"))
+        yield Probe((folder,), (folder,))
+        for action in ("read", "edit"):
+            yield Probe(((action, relative), folder), ((action, path), folder))

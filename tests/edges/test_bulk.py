@@ -1,0 +1,114 @@
+import io
+import multiprocessing
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from ocmigrate import planning
+from ocmigrate.disk.state import journal_entry, private_folder
+
+from scripts import kill_writes
+
+from ..support import write_tree
+from .test_cli import on_terminal
+from .trees import OCMIGRATE, V1_AGENT, V1_CONFIG, picture, project
+
+NAMES = [f"p{number:02}" for number in range(12)]
+forking = pytest.mark.skipif(
+    multiprocessing.get_start_method() != "fork", reason="workers must see the patch"
+)
+
+
+@pytest.fixture
+def fleet():
+    for name in NAMES:
+        project(name)
+    return picture(".")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif"])
+def test_output_is_the_same_on_any_number_of_cores(run, fleet, form):
+    assert run("-r", "--format", form, "--jobs", "1") == run("-r", "--format", form, "--jobs", "3")
+
+
+def test_one_failure_does_not_stop_the_rest_and_a_rerun_takes_what_is_left(run, fleet):
+    Path("p03/opencode.jsonc").write_text("{ broken")
+    first = run("-r", "--write")
+    assert first.code == 2
+    assert "\n  failed   p03: opencode.jsonc:1: " in first.stderr
+    assert "12 projects: 11 written, 1 failed; 1 needs attention." in first.stderr
+    Path("p03/opencode.jsonc").write_text(V1_CONFIG)
+    statuses = run("-r", "--write", "--format", "json").statuses
+    assert list(statuses.items()) == [(name, "written" if name == "p03" else "unchanged") for name in NAMES]
+    assert (run("undo").code, run("undo").code, picture(".")) == (0, 0, fleet)
+
+
+@forking
+@pytest.mark.parametrize(("fault", "jobs"), [("exception", 1), ("exception", 2), ("death", 2)])
+def test_a_fault_in_ocmigrate_fails_only_its_project(run, fleet, monkeypatch, fault, jobs):
+    plan_target = planning.plan_target
+
+    def faulty(target, *rest):
+        if target.root.name == "p05":
+            raise os._exit(1) if fault == "death" else KeyError("surprise")
+        return plan_target(target, *rest)
+
+    monkeypatch.setattr(planning, "plan_target", faulty)
+    result = run("-r", "--format", "json", "--jobs", jobs)
+    assert result.statuses == {name: "failed" if name == "p05" else "pending" for name in NAMES}
+    assert (result.code, result.codes.count("internal-error")) == (2, 1)
+
+
+@pytest.mark.parametrize("listing", [b"p01\np02\n", b"\xef\xbb\xbfp02\r\n\r\np01\r\n./p01/", b"p01\0p02\0"])
+def test_paths_from(run, fleet, monkeypatch, listing):
+    Path("list").write_bytes(listing)
+    assert list(run("--paths-from", "list", "--format", "json").statuses) == ["p01", "p02"]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(listing)))
+    assert list(run("audit", "p00", "--paths-from", "-", "--format", "json").statuses) == NAMES[:3]
+
+
+def test_an_empty_list_of_paths_migrates_nothing(run):
+    before = picture(write_tree(project("."), {"list": ""}))
+    assert (run("--paths-from", "list", "--write").code, picture(".")) == (0, before)
+
+
+def test_a_file_that_two_projects_reach_is_migrated_once(run):
+    project("outer", {"opencode.json": V1_CONFIG, ".opencode/agents/own.md": V1_AGENT})
+    project("outer/inner")
+    Path("outer/.opencode/agents/shared.md").symlink_to("../../inner/.opencode/agents/review.md")
+    assert run("-r").stdout.count(b"+++ b/outer/inner/.opencode/agents/review.md") == 1
+    assert run("-r", "--write", "--format", "json").statuses == {"outer": "written", "outer/inner": "written"}
+
+
+def test_runs_at_once_give_the_clean_result_and_sound_backups(run, fleet):
+    run("-r", "--write")
+    clean = picture(".")
+    run("undo")
+    command = [*OCMIGRATE, "-r", "--write", "--jobs", "2"]
+    processes = [
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for _ in range(3)
+    ]
+    reports = [process.communicate()[1] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0, 0], reports
+    assert picture(".") == clean
+    for _ in processes:
+        run("undo")
+    assert picture(".") == fleet
+
+
+def test_a_preview_tells_of_an_interrupted_write(run):
+    root = project(".").resolve()
+    private_folder("journal")
+    journal_entry(root).write_text("20260101-000000-000000")
+    assert "interrupted-write" in run("--format", "json").codes
+    assert "interrupted-write" not in run("--check", "--format", "json").codes
+
+
+def test_the_progress_bar_is_for_terminals(run, fleet):
+    assert "/12 projects" in on_terminal("-r", "--check")[1]
+    assert "\r" not in run("-r", "--check").stderr
+
+
+def test_kills_at_random_moments(tmp_path):
+    assert kill_writes.run(tmp_path, kills=2, seed=1, projects=8).total() == 2

@@ -1,0 +1,277 @@
+"""Providers, models, variants and the provider lists."""
+
+import pytest
+
+COMPATIBLE = "@ai-sdk/openai-compatible"
+EFFORTS = {"supported": True, "effort": ["low", "medium", "high"]}
+
+
+def policies(config):
+    return [
+        (rule["resource"], rule["effect"])
+        for rule in config.get("policies", [])
+        if "provider" in rule["action"]
+    ]
+
+
+def converted(run, model, provider="shop", name="m", **fields):
+    result = run({"provider": {provider: {**fields, "models": {name: model}}}})
+    return result.config["providers"][provider]["models"][name], result
+
+
+def test_a_custom_provider_keeps_the_defaults_of_v1(run):
+    options = {"baseURL": "u", "headers": {"A": "1"}, "chunkTimeout": False, "setCacheKey": True}
+    assert run({"provider": {"shop": {"options": options, "models": {"m": {}}}}}).config["providers"][
+        "shop"
+    ] == {
+        "package": f"aisdk:{COMPATIBLE}",
+        "compatibility": {"supportsPromptCacheKey": True, "maxTokensField": "max_tokens"},
+        "settings": {"baseURL": "u", "chunkTimeout": False},
+        "headers": {"A": "1"},
+        "models": {"m": {}},
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "personal"),
+    [("anthropic", None), ("shop", {"provider": {"shop": {"npm": "@ai-sdk/anthropic"}}})],
+)
+def test_a_provider_whose_package_is_known_gets_none(run, name, personal):
+    result = run({"provider": {name: {"models": {"m": {"options": {"top_k": 1}}}}}}, personal=personal)
+    assert result.config["providers"][name] == {"models": {"m": {"settings": {"top_k": 1}}}}
+
+
+def test_options_of_a_compatible_catalog_provider_go_to_the_body(run):
+    model, _ = converted(run, {"options": {"top_k": 1, "reasoningEffort": "low"}}, "deepseek")
+    assert model == {"settings": {"reasoningEffort": "low"}, "body": {"top_k": 1}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"id": "real"}, {"modelID": "real"}),
+        ({"release_date": "2026-03"}, {"releaseDate": "2026-03"}),
+        ({"release_date": "March"}, {}),
+        ({"status": "alpha"}, {"disabled": True}),
+        ({"status": "beta"}, {}),
+        ({"interleaved": {"field": "r"}}, {"compatibility": {"reasoningField": "r"}}),
+        ({"limit": {"context": 8.5, "output": 2}}, {"limit": {"context": 8, "output": 2}}),
+        (
+            {"modalities": {"input": ["text"]}, "tool_call": False},
+            {"capabilities": {"input": ["text"], "tools": False}},
+        ),
+        ({"reasoning": False}, {"capabilities": {"reasoning": {"supported": False}}}),
+        ({"reasoning": True}, {"capabilities": {"reasoning": EFFORTS}}),
+        (
+            {"id": "qwen3", "reasoning": True},
+            {"modelID": "qwen3", "capabilities": {"reasoning": {"supported": True}}},
+        ),
+        (
+            {"reasoning_options": [{"type": "effort", "values": [None, "max"]}]},
+            {"capabilities": {"reasoning": {"supported": True, "effort": ["none", "max"]}}},
+        ),
+        (
+            {"reasoning": True, "variants": {"low": {"disabled": True}, "x": {"seed": 1, "disabled": False}}},
+            {
+                "capabilities": {"reasoning": {"supported": True, "effort": ["medium", "high"]}},
+                "variants": [{"id": "x", "body": {"seed": 1}}],
+            },
+        ),
+        (
+            {"variants": {"x": {"id": 1, "body": {}}}},
+            {"variants": [{"id": "x", "body": {"id": 1}, "settings": {"body": {}}}]},
+        ),
+        (
+            {
+                "cost": {
+                    "input": 1,
+                    "output": 2,
+                    "context_over_200k": {"input": 3, "output": 4, "cache_read": 5},
+                }
+            },
+            {
+                "cost": [
+                    {"input": 1, "output": 2},
+                    {
+                        "tier": {"type": "context", "size": 200000},
+                        "input": 3,
+                        "output": 4,
+                        "cache": {"read": 5},
+                    },
+                ]
+            },
+        ),
+        (
+            {
+                "provider": {"npm": "@ai-sdk/anthropic", "api": "u"},
+                "options": {"thinking": {"blockBinding": False}},
+            },
+            {
+                "package": "aisdk:@ai-sdk/anthropic",
+                "settings": {"baseURL": "u"},
+                "compatibility": {"supportsThinkingBlockBinding": False},
+            },
+        ),
+    ],
+)
+def test_model(run, before, after):
+    assert converted(run, before)[0] == after
+
+
+def test_the_variants_of_a_catalog_model_are_not_replaced(run):
+    model, result = converted(run, {"reasoning": True, "variants": {"max": {"disabled": True}}}, "anthropic")
+    assert model == {"variants": []}
+    assert result.found("variant-not-removed")[0].field.endswith("variants.max")
+
+
+def test_base_url_beats_every_api(run):
+    model, result = converted(
+        run, {"provider": {"api": "model"}}, api="provider", options={"baseURL": "used"}
+    )
+    assert (model, result.config["providers"]["shop"]["settings"]) == ({}, {"baseURL": "used"})
+    assert len(result.found("shadowed-url")) == 2
+
+
+def test_an_empty_base_url_gives_way_to_api(run):
+    _, result = converted(run, {}, api="used", options={"baseURL": ""})
+    assert result.config["providers"]["shop"]["settings"] == {"baseURL": "used"}
+
+
+def test_hidden_models_stay_hidden(run):
+    provider = {"whitelist": ["a", "b"], "blacklist": ["b"], "models": {"a": {}, "b": {}, "c": {}}}
+    result = run({"provider": {"shop": provider}})
+    assert result.config["providers"]["shop"]["models"] == {
+        "a": {},
+        "b": {"disabled": True},
+        "c": {"disabled": True},
+    }
+    assert "models-not-hidden" not in result.codes
+
+
+def test_the_whitelist_of_a_catalog_provider_is_reported(run):
+    assert run({"provider": {"openai": {"whitelist": ["gpt-5"]}}}).found("models-not-hidden")[0].line == 4
+
+
+def test_both_forms_of_a_provider_are_joined(run):
+    result = run(
+        {
+            "provider": {"shop": {"name": "Old", "options": {"apiKey": "k"}, "blacklist": ["m"]}},
+            "providers": {"shop": {"name": "New", "npm": COMPATIBLE, "settings": {"baseURL": "u"}}},
+        }
+    )
+    assert result.config == {
+        "providers": {
+            "shop": {
+                "name": "New",
+                "package": f"aisdk:{COMPATIBLE}",
+                "settings": {"baseURL": "u", "apiKey": "k"},
+                "models": {"m": {"disabled": True}},
+            }
+        }
+    }
+    assert [f.field for f in result.found("both-forms")] == ["provider.shop.name"]
+
+
+def test_retired_ids_are_renamed_everywhere(run):
+    old = "google-vertex-anthropic"
+    config = {"provider": {old: {"models": {"m": {}}}, "google-vertex": {"options": {"project": "p"}}}}
+    files = {f".opencode/{kind}/x.md": f"---\nmodel: {old}/m\n---\nText.\n" for kind in ("agent", "command")}
+    result = run({**config, "disabled_providers": [old]}, files)
+    assert result.config["providers"] == {
+        "google-vertex": {
+            "settings": {"project": "p"},
+            "models": {"m": {"package": "aisdk:@ai-sdk/google-vertex/anthropic"}},
+        }
+    }
+    assert [result.data(path)["model"] for path in files] == ["google-vertex/m"] * 2
+    assert policies(result.config) == [("google-vertex", "deny")]
+    assert "provider-renamed" in result.codes
+
+
+def test_the_azure_resource_name_is_not_taken_for_a_key(run):
+    provider = {"npm": COMPATIBLE, "env": ["AZURE_COGNITIVE_SERVICES_RESOURCE_NAME", "KEY"]}
+    azure = run({"provider": {"azure-cognitive-services": provider}}).config["providers"]["azure"]
+    assert azure["env"] == ["KEY"]
+    assert azure["settings"]["baseURL"].endswith(".cognitiveservices.azure.com/openai")
+
+
+def test_a_provider_with_an_unknown_part_stays_whole(run):
+    result = run('{"provider": {"a": {"whitelist": {env:LIST}}, "b": {"options": {"timeout": {env:T}}}}}')
+    assert '"providers": {"b": {"settings": {"timeout": {env:T}}}}' in " ".join(
+        result.text("opencode.json").split()
+    )
+    assert list(result.config["provider"]) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "variant", "kept", "code"),
+    [
+        ("shop", "mine", True, None),
+        ("shop", "high", True, None),
+        ("shop", "low", False, "unknown-variant"),
+        ("shop", "typo", False, "unknown-variant"),
+        ("openai", "xhigh", True, "unchecked-variant"),
+        ("openai", "low", False, "unknown-variant"),
+    ],
+)
+def test_the_variant_of_an_agent(run, provider, variant, kept, code):
+    model = {"reasoning": True, "variants": {"mine": {"seed": 1}, "low": {"disabled": True}}}
+    agent = {"model": f"{provider}/m", "variant": variant}
+    result = run({"provider": {provider: {"models": {"m": model}}}, "agent": {"a": agent}})
+    assert result.config["agents"]["a"]["model"] == f"{provider}/m" + f"#{variant}" * kept
+    assert [c for c in result.codes if c.endswith("-variant")] == [code] * bool(code)
+
+
+def test_provider_lists(run):
+    native = {"action": "provider.use", "resource": "z", "effect": "deny"}
+    result = run(
+        {"disabled_providers": ["b"], "enabled_providers": ["a", "*"], "experimental": {"policies": [native]}}
+    )
+    assert policies(result.config) == [("*", "deny"), ("a", "allow"), ("b", "deny"), ("z", "deny")]
+    assert "experimental" not in result.config
+
+
+def test_an_empty_allow_list_refuses_all(run):
+    assert policies(run({"enabled_providers": []}).config) == [("*", "deny")]
+
+
+def test_the_highest_allow_list_still_decides(run):
+    result = run({"enabled_providers": ["a"]}, {".opencode/opencode.json": {"enabled_providers": ["b"]}})
+    assert policies(result.config) == []
+    assert policies(result.data(".opencode/opencode.json")) == [("*", "deny"), ("b", "allow")]
+
+
+def test_a_refusal_is_repeated_below_the_allow_that_would_win(run):
+    result = run(
+        {"enabled_providers": ["a", "b"]}, {".opencode/opencode.json": {"disabled_providers": ["b"]}}
+    )
+    assert policies(result.config)[-1] == ("b", "deny")
+
+
+def test_a_policy_that_v1_ignored_does_not_lift_a_refusal(run):
+    allow = {"action": "provider.use", "resource": "b", "effect": "allow"}
+    assert policies(run({"disabled_providers": ["b"], "experimental": {"policies": [allow]}}).config)[-1] == (
+        "b",
+        "deny",
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "files", "personal"),
+    [
+        ({"disabled_providers": ["b"]}, {}, {"enabled_providers": ["a", "b"]}),
+        (
+            {"enabled_providers": ["a"]},
+            {},
+            {"policies": [{"action": "provider.use", "resource": "*", "effect": "allow"}]},
+        ),
+        ({"enabled_providers": ["a", "b"]}, {"sub/opencode.json": {"enabled_providers": ["a"]}}, None),
+    ],
+)
+def test_a_refusal_that_cannot_be_kept_is_an_error(run, config, files, personal):
+    assert [f.severity for f in run(config, files, personal=personal).found("provider-reopened")] == ["error"]
+
+
+def test_a_personal_refusal_that_the_project_had_lifted_is_reported(run):
+    result = run({"disabled_providers": []}, personal={"disabled_providers": ["b"]})
+    assert '"b"' in result.found("provider-closed")[0].detail
