@@ -11,7 +11,8 @@ from .disk.outputs import collect_outputs
 from .findings import SEVERITIES, Finding
 from .outcomes import is_ignored
 from .plans import Change, Options, Plan, Target
-from .semantics.gate import Migration, has_a_say, prove
+from .semantics.gate import Migration, prove
+from .semantics.personal import has_a_say
 from .semantics.proof import NotProven
 from .semantics.skills import skill_findings
 from .setups import Setup, Source

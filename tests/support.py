@@ -1,9 +1,14 @@
 """Builds small set-ups on disk and migrates them."""
 
+import io
 import json
+import os
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+from ocmigrate.cli.main import main
 from ocmigrate.planning import plan_target
 from ocmigrate.plans import Options, Plan, Target
 from ocmigrate.syntax.documents import parse_document
@@ -86,3 +91,23 @@ def migrated(root, files, kind="project", **options):
     assert again.status != "failed", [finding.message for finding in again.findings if finding.kind.stops]
     assert not again.changes, [change.after for change in again.changes]
     return Migrated(Path(root), plan)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+def run(monkeypatch, folder, *arguments, home, state=None):
+    """The command line, in this process, with a scratch home."""
+    for name in [name for name in os.environ if name.startswith(("XDG_", "OPENCODE_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_STATE_HOME", str(state or Path(home, "state")))
+    monkeypatch.chdir(folder)
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    return Result(stop.value.code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())

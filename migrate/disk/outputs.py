@@ -32,10 +32,8 @@ def collect_outputs(job: Job, texts: dict[str, str], files: DiskFiles) -> Output
         files.resolve(old, last=False): files.resolve(new, last=False)
         for old, new in (renames | job.moved).items()
     }
-    for old, new in job.moved.items():
-        renames |= {
-            path: new + path[len(old) :] for path in _everything_in(files, old) if path not in renames
-        }
+    for folder, new in job.moved.items():
+        renames = {path: new + path[len(folder) :] for path in _everything_in(files, folder)} | renames
 
     for path in sorted(contents.keys() | renames.keys()):
         if not files.given(path):

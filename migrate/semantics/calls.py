@@ -41,6 +41,16 @@ class Calls(NamedTuple):
             else (self.v2_action, self.v2_prefix + text)
         )
 
+    def shown(self, text: str, home: str) -> str:
+        """A call as findings name it: in V2's spelling, and with nobody's home path."""
+        action, resource = self.spell(text, 2)
+        resource = "~" + resource.removeprefix(home) if resource.startswith(home + "/") else resource
+        return action if self.of_tools else f'{action} "{resource}"'
+
+
+def example_of(pattern: str) -> str:
+    return pattern.replace("*", "x").replace("?", "x")
+
 
 @cache
 def known_actions() -> tuple[str, ...]:
@@ -55,7 +65,7 @@ def tool_calls() -> Calls:
 
 
 def outside_paths(action: str, depth: int = 1, parent: str = "/") -> Calls:
-    """V1 spells an outside path from the git root, V2 from `/`, so the match depends on where the project lies."""
+    """V1 spells an outside path from the git root and V2 from `/`, so the project's place matters."""
     return Calls(action, action, "../" * depth, parent, ("", "/*", "../*", ".."))
 
 

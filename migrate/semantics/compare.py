@@ -38,8 +38,7 @@ class Difference(NamedTuple):
         return after.exception or before.exception
 
     def example(self, home: str) -> str:
-        action, resource = self.calls.spell(self.text, 2)
-        return action if self.calls.of_tools else f'{action} "{_with_tilde(resource, home)}"'
+        return self.calls.shown(self.text, home)
 
 
 def is_wider(before: str, after: str) -> bool:
@@ -51,8 +50,10 @@ def _is_home(rule: Rule) -> bool:
     return rule.resource.startswith(("~", "$HOME"))
 
 
-def _with_tilde(resource: str, home: str) -> str:
-    return "~" + resource.removeprefix(home) if resource.startswith(home + "/") else resource
+def is_written_narrowing(difference: Difference) -> bool:
+    """Where one built-in rule replaces another, it is V2's own way."""
+    of_resources = difference.calls.v2_action in (READ_RESOURCE, LIST_RESOURCES)
+    return bool(difference.after.file or (difference.before.file and not of_resources))
 
 
 @cache

@@ -9,20 +9,25 @@ from dataclasses import dataclass, field
 
 from ..findings import Finding
 from ..setups import Setup
-from ..tables import table
 from .baseline import read_baseline
+from .blanket import blanket_allows
 from .calls import LIST_RESOURCES, READ_RESOURCE
-from .compare import Difference, compare, differences, is_internal, kinds_of_call, strictest
+from .compare import (
+    Difference,
+    compare,
+    differences,
+    is_internal,
+    is_written_narrowing,
+    kinds_of_call,
+    strictest,
+)
+from .idle import unreal_actions, written_rules
 from .limits import limits
-from .patterns import matches
-from .review import as_native, blanket_allows, describe, grouped, names, place_of, renamed_skills
+from .personal import is_restored_default, overrides_natively, v1_would_keep
 from .rules import Agent, Reading, Rule
-from .v2 import RELEASES, read_v2
-
-_RESTORED = {
-    ("external_directory", "*", "ask"): "external_directory",
-    ("subagent", "general", "deny"): "plan",
-}
+from .skills import renamed_skills
+from .v2 import distinct_readings, read_v2
+from .wording import as_native, describe, grouped, main_file, names, place_of, totals, without_repeats
 
 
 @dataclass
@@ -50,28 +55,13 @@ class Verdict:
 
     @property
     def summary(self) -> str:
-        agents, rules = len(self.agents), len(self.rules)
         outcome = "no wider than V1, and stricter where reported" if self.stricter else "same decisions as V1"
         if self.unrestored:
             outcome += ", apart from V2's defaults"
         if any(finding.code.startswith(("global-", "held-back")) for finding in self.findings):
             outcome += " (the project by itself)"
-        text = f"{agents} {'agent' if agents == 1 else 'agents'}, {rules} {'rule' if rules == 1 else 'rules'}: {outcome}"
+        text = f"{totals(len(self.agents), len(self.rules))}: {outcome}"
         return f"{text}; no rule can cover {' or '.join(self.limits)}" if self.limits else text
-
-
-def has_a_say(personal: Setup) -> set[str]:
-    """The changed defaults on which the user's own layers already have a rule."""
-    reading = read_baseline(personal)
-    assert reading.blank
-    say = set()
-    if any(rule.file and matches(rule.action, "external_directory") for rule in reading.blank.rules):
-        say.add("external_directory")
-    plan = reading.agents.get("plan")
-    rules = (rule for rule in plan.rules if rule.file and matches(rule.resource, "general")) if plan else ()
-    if plan is None or any(matches(rule.action, "subagent" if rule.native else "task") for rule in rules):
-        say.add("plan")
-    return say
 
 
 def prove(migration: Migration) -> Verdict:
@@ -79,25 +69,8 @@ def prove(migration: Migration) -> Verdict:
     verdict = Verdict()
     for start in migration.before.starts:
         _Proof(migration, verdict, start).run()
-    verdict.findings = list(
-        {
-            (f.code, f.file, f.line, f.detail.partition(", started in")[0].rstrip(".")): f
-            for f in reversed(verdict.findings)
-        }.values()
-    )[::-1]
+    verdict.findings = without_repeats(verdict.findings)
     return verdict
-
-
-def _readings(setup: Setup, start: str) -> list[Reading]:
-    """One for each release that reads the files in a way of its own."""
-    newest, *others = (read_v2(setup, start, release) for release in RELEASES)
-
-    def essence(reading: Reading) -> object:
-        return [(a.name, a.mode, [block.rules for block in a.blocks]) for a in reading.agents.values()], list(
-            reading.commands
-        )
-
-    return [newest, *(other for other in others if essence(other) != essence(newest))]
 
 
 class _Proof:
@@ -106,32 +79,28 @@ class _Proof:
         self.verdict = verdict
         self.start = start
         self.home = migration.before.home
-        own = [source for source in migration.before.sources if not source.personal]
-        self.somewhere = next(
-            (s.path for s in own if s.kind == "config"), own[0].path if own else "opencode.json"
-        )
+        self.somewhere = main_file(migration.before)
 
     def run(self) -> None:
         migration, verdict, start = self.migration, self.verdict, self.start
         alone = read_baseline(migration.before.without_personal(), start)
         in_context = any(source.personal for source in migration.before.sources + migration.on_disk.sources)
         baseline = read_baseline(migration.before, start) if in_context else alone
-        results = _readings(migration.after.without_personal(), start)
+        results = list(distinct_readings(migration.after.without_personal(), start).values())
         for result in results:
             self._project_alone(alone, result, baseline)
         if in_context or migration.on_disk is not migration.after:
-            results = _readings(migration.on_disk, start)
+            results = list(distinct_readings(migration.on_disk, start).values())
             for result in results:
                 self._in_context(baseline, result)
         for result in results:
             verdict.findings += self._agents_and_commands(baseline, result)
-        for name, agent in results[0].agents.items():
-            if not is_internal(name):
-                verdict.agents.add(name)
-                verdict.rules.update(rule for rule in agent.rules if rule.file and not rule.personal)
+        verdict.agents.update(name for name in results[0].agents if not is_internal(name))
+        verdict.rules.update(written_rules(results[0]))
         if migration.changes_anything:
             self._against_today(results[0])
             verdict.findings += (*blanket_allows(baseline), *self._conflicts(alone))
+            verdict.findings += unreal_actions(migration.before, alone, as_errors=False)
             for name, finding in limits(migration.before, alone, start):
                 verdict.limits[name] = None
                 verdict.findings.append(finding)
@@ -173,12 +142,7 @@ class _Proof:
                 )
 
     def _report_narrower(self, code: str, narrower: list[Difference]) -> None:
-        # Where one built-in rule replaces another, it is V2's own way.
-        written = [
-            d
-            for d in narrower
-            if d.after.file or (d.before.file and d.calls.v2_action not in (READ_RESOURCE, LIST_RESOURCES))
-        ]
+        written = list(filter(is_written_narrowing, narrower))
         self.verdict.stricter |= bool(written)
         known = self.migration.reported_as_stricter
         self._report(
@@ -236,17 +200,14 @@ class _Proof:
                 and strictest(today, difference.calls, difference.text, self.home).effect == after.effect
             )
             return "held-back" if was_wide else "widening"
-        if before.personal and before.native and before[:3] in _RESTORED:
+        if is_restored_default(before):
             return None
         if after.personal or (
             not after.file and not any(not source.personal for source, _ in agent.definitions)
         ):
             return "global-unmigrated"
-        written_natively = any(
-            rule.native and not rule.personal and rule[:3] == after[:3] for rule in agent.rules
-        )
-        if written_natively:
-            return "global-overridden" if _v1_would_keep(before, after, agent) else None
+        if overrides_natively(difference, agent):
+            return "global-overridden" if v1_would_keep(difference, agent) else None
         return "global-cancelled"
 
     def _agents_and_commands(self, baseline: Reading, result: Reading) -> Iterator[Finding]:
@@ -317,23 +278,3 @@ class _Proof:
             old, native = difference.before, difference.after
             detail = f"For {difference.example(self.home)} this says {old.effect}, and {native.where} says {native.effect} ({names(agents)})."
             yield Finding("rules-conflict", *place_of(difference, self.somewhere), detail)
-
-
-def _v1_would_keep(restriction: Rule, override: Rule, agent: Agent) -> bool:
-    """Whether a personal V1 rule would outlast a native project rule, were that still a V1 map.
-
-    The project's rule would take the place of an equal key, and so come before the restriction.
-    """
-    if restriction.native or not restriction.personal:
-        return False
-    renamed = table("permissions")["actions"]
-    block = next((block for block in agent.blocks if restriction in block.rules), None)
-    earlier = block.rules[: block.rules.index(restriction)] if block else ()
-    same_level = (restriction.field or "").startswith(("permission", "tools")) == (
-        override.field or ""
-    ).startswith("permissions") and (override.file or "").endswith((".json", ".jsonc"))
-    return same_level and any(
-        renamed.get(rule.action, rule.action) == override.action
-        and (rule.resource == override.resource or rule.action != restriction.action)
-        for rule in earlier
-    )

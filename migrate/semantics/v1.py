@@ -130,7 +130,7 @@ def _built_in_agents() -> dict[str, Block]:
 
 
 def _open_references(merged: Tree) -> Iterator[Rule]:
-    for reference in merged.get("references", merged.get("reference", {})).values():
+    for reference in (merged.get("references") or merged.get("reference") or {}).values():
         path = _value(reference.get("path") if isinstance(reference, dict) else reference)
         if isinstance(path, str) and path.startswith(("/", "~/")):
             yield Rule("external_directory", path.rstrip("/") + "/*", "allow")

@@ -68,6 +68,8 @@ def read_v2(setup: Setup, start: str = "", release: Release = "2.2.5") -> Readin
         if source.kind == "config":
             top_rules += (*_tool_rules(root, source, release), *_map_rules(_actions(root), source, release))
             top_rules += native_rules(root, source)
+            if (plural := root.get("permissions")) and plural.node.kind != "list":
+                reading.ignored.append((source, plural, "it is not a list of rules"))
             definitions += _json_definitions(source, reading)
             reading.commands |= {
                 e.key: source for key in ("command", "commands") for e in root.members_at(key)
@@ -97,6 +99,29 @@ def read_v2(setup: Setup, start: str = "", release: Release = "2.2.5") -> Readin
         agent.blocks = (*(block for block in agent.blocks if block.rules), last)
     reading.blank = Agent("", "primary", (defaults, top, last))
     return reading
+
+
+def distinct_readings(setup: Setup, start: str) -> dict[Release, Reading]:
+    """The newest release's reading, and that of each other one which differs from it."""
+
+    def essence(reading: Reading) -> object:
+        agents = [(a.name, a.mode, [block.rules for block in a.blocks]) for a in reading.agents.values()]
+        return agents, list(reading.commands)
+
+    readings = {release: read_v2(setup, start, release) for release in RELEASES}
+    newest = essence(readings[RELEASES[0]])
+    return {r: reading for r, reading in readings.items() if r == RELEASES[0] or essence(reading) != newest}
+
+
+def tool_policies(setup: Setup, start: str) -> list[Rule]:
+    """Hard limits on `action:resource`. The last match wins, and the lowest file comes last."""
+    rules = []
+    for source in reversed(stack(setup, start)):
+        for item in source.document.root.members_at("policies") if source.kind == "config" else ():
+            action, resource, effect = (item.node.value_at(key) for key in ("action", "resource", "effect"))
+            if action == "tool.use" and isinstance(resource, str) and effect in ("allow", "deny"):
+                rules.append(Rule.written(action, resource, effect, source, item, native=True))
+    return rules
 
 
 @cache
@@ -146,15 +171,15 @@ def _apply(definition: _Definition, reading: Reading, base: tuple[Block, ...], r
     name, node, source = definition.name, definition.node, definition.source
     for entry in node.members():
         if definition.native and entry.key not in _NATIVE:
-            reading.ignored.append((source, entry, "V2 reads this agent as native, and the key is not"))
+            reading.ignored.append((source, entry, "it reads this agent as native, and the key is not"))
         elif entry.key == "request" or (
             not definition.native and entry.key not in _V1_KEPT | _NATIVE_ONLY | {"name"}
         ):
-            reading.ignored.append((source, entry, "V2 never sends it to the model"))
+            reading.ignored.append((source, entry, "it never sends an agent's options to the model"))
         elif not definition.native and (
             entry.key in _NATIVE_ONLY or (entry.key == "model" and "#" in str(entry.value))
         ):
-            reading.ignored.append((source, entry, "V2 reads this agent as V1, and this is native syntax"))
+            reading.ignored.append((source, entry, "it reads this agent as V1, and this is native syntax"))
     switch = node.get("disabled" if definition.native else "disable")
     if switch and switch.value is True:
         reading.agents.pop(name, None)
@@ -202,7 +227,7 @@ def _folded(node: Node) -> dict[str, Entry]:
 
 
 def _effect(entry: Entry) -> str:
-    return {True: "allow", False: "deny"}.get(entry.value, entry.value)  # type: ignore[no-any-return]
+    return str({True: "allow", False: "deny"}.get(entry.value, entry.value))
 
 
 def _tool_rules(node: Node, source: Source, release: Release) -> Iterator[Rule]:

@@ -14,7 +14,11 @@ def account(job: Job, draft: Draft, output: Source) -> Iterator[Finding]:
 
     def failure(detail: str, entry: Entry | None = None) -> Finding:
         return Finding(
-            "self-check-failed", draft.source.path, entry.line if entry else 1, entry and entry.field, detail
+            "self-check-failed",
+            draft.source.path,
+            entry.line if entry else 1,
+            entry.field if entry else None,
+            detail,
         )
 
     try:

@@ -12,14 +12,17 @@ _AGENT_KEYS_OF_BOTH = {"model", "variant", "description", "mode", "hidden", "col
 _RESHAPED_IN_PLACE = {"compaction", "experimental"}
 _V1_ONLY_TOP_LEVEL = {
     "agent", "mode", "command", "provider", "permission", "tools", "plugin", "small_model", "reference",
-    "enabled_providers", "disabled_providers", "subagent_depth", "attachment", "autoshare", "theme", "keybinds",
-    "tui",
+    "enabled_providers", "disabled_providers", "subagent_depth", "attachment", "autoshare", "theme",
+    "keybinds", "tui",
 }  # fmt: skip
 
 
+def eras_of(setup: Setup) -> set[Era]:
+    return {era for source in setup.sources if not source.personal for era in _eras(source)}
+
+
 def is_first_migration(setup: Setup) -> bool:
-    eras = {era for source in setup.sources if not source.personal for era in _eras(source)}
-    return eras == {"v1"}
+    return eras_of(setup) == {"v1"}
 
 
 def has_v1_syntax(source: Source) -> bool:
@@ -47,13 +50,14 @@ def agent_eras(node: Node) -> Iterator[Era]:
             yield "v1"  # A misspelt `permission`, for which V2 drops the agent.
         elif entry.key in native_keys("agent.*"):
             yield "v2"
-        elif entry.key not in _AGENT_KEYS_OF_BOTH:
+        elif entry.key not in _AGENT_KEYS_OF_BOTH or _loses_the_agent(entry.key, entry.value):
             yield "v1"
-        elif isinstance(value := entry.value, str) and not value.startswith("{"):
-            if (entry.key == "model" and "/" not in value) or (
-                entry.key == "color" and not value.startswith("#")
-            ):
-                yield "v1"  # V2 drops the agent for it.
+
+
+def _loses_the_agent(key: str, value: object) -> bool:
+    if not isinstance(value, str) or value.startswith("{"):
+        return False
+    return (key == "model" and "/" not in value) or (key == "color" and not value.startswith("#"))
 
 
 def _config_eras(root: Node) -> Iterator[Era]:

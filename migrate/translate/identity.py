@@ -56,7 +56,7 @@ def admit(setup: Setup) -> tuple[Setup, list[Finding]]:
             detail = (
                 f'V1 called this {source.kind} "{v1_id(source)}", and V2 calls it "{source.name}". {problem}'
             )
-            findings.append(Finding("id-not-kept", source.path, name and name.line, "name", detail))
+            findings.append(Finding("id-not-kept", source.path, name.line if name else 1, "name", detail))
             refused.append(source)
     return replace(
         setup, sources=tuple(source for source in setup.sources if source not in refused)

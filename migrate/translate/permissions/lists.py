@@ -133,7 +133,7 @@ class Arithmetic:
     def _combined(self, left: Rules, right: Rules) -> Rules:
         """The last pair that matches a call holds the last match of each list."""
         live = [right[at] for at in sorted(self.can_win(right))]
-        combined = []
+        combined: list[Rule] = []
         for ours in (left[at] for at in sorted(self.can_win(left))):
             for theirs in live:
                 effect = theirs.effect if _is_wider(theirs.effect, ours.effect) else ours.effect

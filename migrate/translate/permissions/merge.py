@@ -1,4 +1,4 @@
-"""V1's merge of permission maps: a key keeps its first position, and a string and a map replace each other."""
+"""V1's merge of permission maps. A key keeps its first position; a string and a map replace each other."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeVar

@@ -1,0 +1,58 @@
+"""Each folder of `golden/` is migrated by the real command, and compared byte for byte.
+
+`UPDATE_GOLDEN=1 pytest tests/test_golden.py` rewrites the expectations. Read the diff before you commit it.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import read_tree, run
+
+GOLDEN = Path(__file__).parents[1] / "golden"
+CASES = sorted(path.parent.name for path in GOLDEN.glob("*/input"))
+
+
+def report_of(result, root):
+    lines = [f"exit {result.code}"]
+    for project in json.loads(result.out)["projects"]:
+        lines.append(f"\n{project['path']}: {project['status']}. {project['proved']}")
+        lines += (
+            f"{f['severity']} {f['code']} {f['file']}:{f['line']} {f['message']}" for f in project["findings"]
+        )
+    return "\n".join(lines).replace(f"{root}/", "") + "\n"
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name, tmp_path, monkeypatch):
+    case, root = GOLDEN / name, tmp_path.resolve() / "case"
+    shutil.copytree(case / "input", root)
+    (root / "project/.git").mkdir()
+    flags = (case / "flags").read_text().split() if (case / "flags").exists() else []
+
+    def ocmigrate(*arguments):
+        return run(monkeypatch, root / "project", *arguments, home=root / "home", state=tmp_path / "state")
+
+    report = report_of(ocmigrate("--write", "--format", "json", *flags), root)
+    migrated = read_tree(root)
+    if os.environ.get("UPDATE_GOLDEN"):
+        shutil.rmtree(case / "expected", ignore_errors=True)
+        shutil.copytree(root, case / "expected", ignore=shutil.ignore_patterns(".git", "v1-bridge"))
+        (case / "report.txt").write_text(report, "utf-8")
+    # The bridge is a copy of `mappings/bridge`, which has tests of its own.
+    assert {path: data for path, data in migrated.items() if "/v1-bridge/" not in path} == read_tree(
+        case / "expected"
+    )
+    assert report == (case / "report.txt").read_text("utf-8")
+
+    assert ocmigrate("--dry-run", *flags).out == "", "a second run must change nothing"
+    if migrated != read_tree(case / "input"):
+        assert ocmigrate("undo").code == 0
+        assert read_tree(root) == read_tree(case / "input")
+
+
+def test_there_are_cases():
+    assert "readme-agent" in CASES
