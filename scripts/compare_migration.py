@@ -1,9 +1,9 @@
 """Runs ocmigrate on a set-up in a scratch folder, as a user whose home lies there too."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -16,47 +16,55 @@ from .compare_observe import GLOBAL, Project, Tree, read_tree, scratch, write_pr
 class Migration:
     home: Tree
     project: Project
-    findings: list[ocmigrate.Finding] = field(default_factory=list)
-    statuses: list[str] = field(default_factory=list)
-    second_run: list[str] = field(default_factory=list)
+    findings: list[ocmigrate.Finding]
+    statuses: list[str]
+    second_run: list[str]
     """The files that another run would change."""
-    audit_before: list[ocmigrate.Finding] = field(default_factory=list)
-    audit_after: list[ocmigrate.Finding] = field(default_factory=list)
+    audit_after: list[ocmigrate.Finding]
+
+    @property
+    def left_out(self) -> set[str]:
+        return {finding.file for finding in self.findings if finding.kind.stops == "file"}
 
 
 @contextmanager
 def as_user(home: Tree, project: Project) -> Iterator[Path]:
-    """Yields the project's folder."""
+    """Yields the project's folder, which is the working folder meanwhile."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "OPENCODE_"))}
     with scratch(home) as root, patch.dict(os.environ, {**kept, "HOME": str(root / "home")}, clear=True):
         write_project(root / "project", project)
-        yield root / "project"
+        with chdir(root / "project"):
+            yield root / "project"
 
 
-def migrate(home: Tree, project: Project, options: ocmigrate.Options, *, include_global: bool) -> Migration:
+def migrate(home: Tree, project: Project, options: ocmigrate.Options) -> Migration:
+    """The global folder too, if there is one."""
     with as_user(home, project) as folder:
-
-        def audit() -> list[ocmigrate.Finding]:
-            plans = ocmigrate.audit(folder, include_global=include_global)
-            return [finding for plan in plans for finding in plan.findings]
-
-        audit_before = audit()
-        outcomes = ocmigrate.apply(ocmigrate.plan(folder, options=options, include_global=include_global))
-        again = ocmigrate.plan(folder, options=options, include_global=include_global)
+        both = bool(home)
+        outcomes = ocmigrate.apply(ocmigrate.plan(options=options, include_global=both))
+        again = ocmigrate.plan(options=options, include_global=both)
         backups = (".local/state/", "Library/")
         return Migration(
             {name: text for name, text in read_tree(Path.home()).items() if not name.startswith(backups)},
             Project(read_tree(folder), project.start),
-            [finding for outcome in outcomes for finding in outcome.plan.findings],
+            _findings(outcome.plan for outcome in outcomes),
             [outcome.status for outcome in outcomes],
             [change.path.name for plan in again for change in plan.changes],
-            audit_before,
-            audit(),
+            _findings(ocmigrate.audit(include_global=both)),
         )
 
 
-def as_global(tree: Tree) -> tuple[Tree, Project]:
-    """Takes `.opencode/` for the global folder."""
-    inside = {name for name in tree if name.startswith(".opencode/")}
-    home = {GLOBAL + name.removeprefix(".opencode"): tree[name] for name in inside}
-    return home, Project({name: content for name, content in tree.items() if name not in inside})
+def audit(home: Tree, project: Project) -> list[ocmigrate.Finding]:
+    with as_user(home, project):
+        return _findings(ocmigrate.audit(include_global=bool(home)))
+
+
+def _findings(plans: Iterable[ocmigrate.Plan]) -> list[ocmigrate.Finding]:
+    """With the global folder's files named from home, as a project's findings name them."""
+    return [
+        replace(finding, file=f"~/{GLOBAL}/{finding.file}")
+        if plan.is_global and not finding.file.startswith(("~", "/"))
+        else finding
+        for plan in plans
+        for finding in plan.findings
+    ]

@@ -78,7 +78,19 @@ def disarmed(tree: Tree) -> Tree:
     return safe
 
 
-def observe(version: str, home: Tree, projects: Sequence[Project], cache: Path) -> list[Observation]:
+def observe_all(version: str, setups: Sequence[tuple[Tree, Project]], cache: Path) -> list[Observation]:
+    """Each set-up is a home and a project. Those with equal homes share a server."""
+    by_home: dict[tuple[tuple[str, bytes], ...], list[int]] = {}
+    for at, (home, _) in enumerate(setups):
+        by_home.setdefault(tuple(sorted(home.items())), []).append(at)
+    answers: dict[int, Observation] = {}
+    for files, positions in by_home.items():
+        projects = [setups[at][1] for at in positions]
+        answers.update(zip(positions, _observe(version, dict(files), projects, cache), strict=True))
+    return [answers[at] for at in range(len(setups))]
+
+
+def _observe(version: str, home: Tree, projects: Sequence[Project], cache: Path) -> list[Observation]:
     """One server, started only if an answer is missing, serves all the projects."""
     home = disarmed(home)
     projects = [Project(disarmed(project.files), project.start) for project in projects]

@@ -1,0 +1,186 @@
+"""Migrates set-ups, asks the real programs about each before and after, and counts what differs."""
+
+import argparse
+import re
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import ocmigrate
+from ocmigrate.live import releases
+from platformdirs import user_cache_path
+
+from .compare_audit import audit_faults
+from .compare_judge import decisions, definition_faults
+from .compare_migration import Migration, migrate
+from .compare_models import model_faults
+from .compare_observe import Observation, Project, Tree, observe_all
+from .compare_reports import reports_decision, reports_definition
+
+CHECKS = ("migration", "models", "audit")
+_JSON_COMMENT = re.compile(rb'"(?:[^"\\\n]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.S)
+_YAML_COMMENT = re.compile(rb"(?:^|\s)(#[^\r\n]*)")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?---.*?\n---", re.S)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    home: Tree
+    project: Project
+    options: ocmigrate.Options
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each is a kind, a set-up and a description."""
+    notes: list[tuple[str, str, str]] = field(default_factory=list)
+    """What was left out of the comparison, or differs as reported, in the same form."""
+
+    def lines(self, *, verbose: bool) -> Iterator[str]:
+        for label, entries in (("note", self.notes if verbose else []), ("FAULT", self.faults)):
+            yield from (f"{label}: {': '.join(entry)}" for entry in sorted(set(entries)))
+        yield from (f"{count:>9,}  {what}" for what, count in sorted(self.counts.items()))
+        for label, entries in (("", self.notes), ("FAULT: ", self.faults)):
+            by_kind = defaultdict(list)
+            for kind, name, _ in sorted(set(entries)):
+                by_kind[kind].append(name)
+            for kind, names in by_kind.items():
+                yield f"{len(names):>9,}  {label}{kind} (set-ups: {len(set(names))})"
+        yield f"{len(set(self.faults)):>9,}  faults in all"
+
+
+def compare(
+    cases: Sequence[Case], cache: Path, checks: Sequence[str] = CHECKS, v2: Sequence[str] = releases.V2
+) -> Tally:
+    tally = Tally(Counter({"set-ups": len(cases)}))
+    done = [(case, migration) for case in cases if (migration := _migrated(case, tally))]
+    # A file that is reported as unreadable is left as it is, so it is taken out on both sides.
+    before = [_without(case.home, case.project, migration.left_out) for case, migration in done]
+    after = [_without(migration.home, migration.project, migration.left_out) for _, migration in done]
+    old = {releases.V1: observe_all(releases.V1, before, cache)}
+    if {"models", "audit"} & {*checks}:
+        old |= {version: observe_all(version, before, cache) for version in v2}
+    new = {version: observe_all(version, after, cache) for version in v2 if "migration" in checks}
+    stock = {version: observe_all(version, [({}, Project({}))], cache)[0] for version in (releases.V1, *v2)}
+    for at, (case, migration) in enumerate(done):
+        v1 = old[releases.V1][at]
+        if "refused" in v1:
+            tally.faults.append(("V1 refuses it, and no file is reported", case.name, v1["refused"]))
+            continue
+        tally.counts.update(
+            {"set-ups compared": 1, "agents": len(v1["agents"]), "commands": len(v1["commands"])}
+        )
+        for version, observed in new.items():
+            _judge(case, migration, v1, observed[at], (stock[releases.V1], stock[version]), tally)
+        if "models" in checks:
+            real = {version: observed[at] for version, observed in old.items()}
+            tally.counts["rule lists of the models compared"] += sum(
+                len(one["agents"]) for one in real.values()
+            )
+            tally.faults += (("model", case.name, fault) for fault in model_faults(*before[at], real))
+        if "audit" in checks:
+            found = audit_faults(*before[at], v1, [old[version][at] for version in v2], tally.counts)
+            tally.faults += ((kind, case.name, fault) for kind, fault in found)
+            tally.faults += (
+                ("audit after migration", case.name, _shown(finding))
+                for finding in migration.audit_after
+                if finding.code in ("dead-rule", "not-proven")
+            )
+    return tally
+
+
+def _migrated(case: Case, tally: Tally) -> Migration | None:
+    """None unless there is a result to compare."""
+    try:
+        migration = migrate(case.home, case.project, case.options)
+    except Exception:
+        tally.faults.append(("traceback", case.name, traceback.format_exc()))
+        return None
+    for finding in migration.findings:
+        if finding.kind.stops == "file" or finding.code == "unreadable-config":
+            tally.notes.append((f"file left as it is, {finding.code}", case.name, _shown(finding)))
+        elif finding.kind.stops:
+            tally.faults.append((f"not migrated, {finding.code}", case.name, _shown(finding)))
+    if "failed" in migration.statuses:
+        return None
+    tally.faults += (("a second run changes a file", case.name, name) for name in migration.second_run)
+    written = _comments(case.home) + _comments(case.project.files)
+    tally.counts["comments"] += written.total()
+    result = b"\n".join((*migration.home.values(), *migration.project.files.values()))
+    lost = (comment for comment, count in written.items() if result.count(comment) < count)
+    tally.faults += (("lost comment", case.name, comment.decode("utf-8", "replace")) for comment in lost)
+    return migration
+
+
+def _judge(
+    case: Case,
+    migration: Migration,
+    v1: Observation,
+    v2: Observation,
+    stock: Sequence[Observation],
+    tally: Tally,
+) -> None:
+    for kind, name, description in definition_faults(v1, v2, stock):
+        if reports_definition(migration.findings, kind, name):
+            tally.notes.append((f"{kind}, reported", case.name, description))
+        else:
+            tally.faults.append((kind, case.name, description))
+    compared, changed = decisions(v1, v2)
+    tally.counts["calls compared"] += compared
+    shown = set()
+    for change in changed:
+        direction = "wider" if change.wider else "narrower"
+        if change.exception:
+            tally.counts[f"calls {direction} by the exception {change.exception}"] += 1
+        elif code := reports_decision(migration.findings, change):
+            tally.counts[f"calls {direction} as reported by {code}"] += 1
+        elif (change.before, change.after) not in shown:
+            shown.add((change.before, change.after))
+            tally.faults.append((f"{direction} decision", case.name, str(change)))
+
+
+def _comments(tree: Tree) -> Counter[bytes]:
+    """Found without ocmigrate's parsers. Each line of a block comment counts, since it may be indented anew."""
+    found: list[bytes] = []
+    for name, content in tree.items():
+        if name.endswith((".json", ".jsonc")):
+            found += _JSON_COMMENT.findall(content)
+        elif name.endswith(".md") and (header := _HEADER.match(content)):
+            found += _YAML_COMMENT.findall(header[0])
+    return Counter(line.strip() for comment in found for line in comment.splitlines() if line.strip())
+
+
+def _without(home: Tree, project: Project, left_out: set[str]) -> tuple[Tree, Project]:
+    """`left_out` holds paths from the project, and from home with a leading `~/`."""
+    kept = {name: content for name, content in project.files.items() if name not in left_out}
+    home = {name: content for name, content in home.items() if f"~/{name}" not in left_out}
+    return home, Project(kept, project.start)
+
+
+def _shown(finding: ocmigrate.Finding) -> str:
+    return f"{finding.file}:{finding.line}: {finding.detail}"
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """With the options that both comparisons have."""
+    options = argparse.ArgumentParser(description=description)
+    cache = user_cache_path("ocmigrate-tests") / "answers"
+    options.add_argument(
+        "--cache", type=Path, default=cache, help="where the real programs' answers are kept"
+    )
+    options.add_argument("--check", choices=CHECKS, action="append", help="by default all")
+    options.add_argument("--v2", choices=releases.V2, action="append", help="by default all")
+    options.add_argument("--verbose", action="store_true", help="also list what was reported or left out")
+    return options
+
+
+def run(cases: Sequence[Case], arguments: argparse.Namespace) -> int:
+    """Prints the result, and returns the exit code."""
+    tally = compare(cases, arguments.cache, arguments.check or CHECKS, arguments.v2 or releases.V2)
+    print(*tally.lines(verbose=arguments.verbose), sep="\n")
+    return 1 if tally.faults else 0
