@@ -10,7 +10,7 @@ from ocmigrate.syntax.documents import parse_document
 from tests.settings import test_audit as audited
 from tests.support import migrated, read_tree, write_tree
 
-CASES = Path(__file__).parents[1] / "cases"
+KITCHEN_SINK = Path(__file__).parents[2] / "golden/kitchen-sink/input/project"
 PLAIN = "---\nmodel: shop/large\ntemperature: 0.2\ntop_p: 0.9\nreasoningEffort: low\n---\n"
 AGENTS = ("plain", "declared", "generated", "cold", "mistyped")
 SENT = (
@@ -181,7 +181,7 @@ def test_layers_offer_the_same_models_and_start_the_same_servers(v2, offered_by_
 
 
 def test_every_key_passes_the_schema_of_v2_without_a_warning(v2, tmp_path):
-    result = migrated(as_git_project(tmp_path, {}), read_tree(CASES / "kitchen-sink"), carry_sampling=True)
+    result = migrated(as_git_project(tmp_path, {}), read_tree(KITCHEN_SINK), carry_sampling=True)
     components = v2.request("GET", "/openapi.json")["components"]
     schema = {"$ref": "#/components/schemas/Config.InfoEncoded", "components": components}
     for name in ("opencode.jsonc", ".opencode/opencode.json"):

@@ -23,7 +23,7 @@ def run(tmp_path, home):
         if personal is not None:
             write_tree(home, {".config/opencode/opencode.json": personal})
         everything = {**({} if config is None else {"opencode.json": config}), **dict(files)}
-        result = migrated(tmp_path / "project", everything, read_global=True, **options)
+        result = migrated(tmp_path / "project", everything, read_global=True, v2_defaults=True, **options)
         if (result.root / "opencode.json").exists():
             result.config = result.data("opencode.json")
             result.config.pop("$schema", None)
