@@ -11,10 +11,11 @@ from .disk.outputs import collect_outputs
 from .findings import SEVERITIES, Finding
 from .outcomes import is_ignored
 from .plans import Change, Options, Plan, Target
-from .semantics.gate import Migration, prove
+from .semantics.gate import prove
 from .semantics.personal import has_a_say
 from .semantics.proof import NotProven
 from .semantics.skills import skill_findings
+from .semantics.verdicts import Migration
 from .setups import Setup, Source
 from .translate.accounting import account
 from .translate.era import is_first_migration

@@ -10,6 +10,7 @@ from .syntax.limits import MAX_RULES
 from .syntax.tree import Entry, Node, ParseError, Placeholder, Unsupported
 
 EFFECTS = ("allow", "ask", "deny")
+_LONGEST_VALUE = 40
 _Expectation = tuple[Callable[[Any], bool], str]
 _TEXT: _Expectation = (lambda value: isinstance(value, str), "text")
 _SWITCH: _Expectation = (lambda value: isinstance(value, bool), "true or false")
@@ -78,7 +79,8 @@ def _refuse(entry: Entry, expected: str) -> NoReturn:
         raise Unsupported(
             f"{entry.field} is a placeholder; write it out, so that it can be converted", entry.line or 1
         )
-    found = "empty" if entry.value is None else show(entry.value, entry.field)[:80]
+    found = "empty" if entry.value is None else show(entry.value, entry.field)
+    found = found if len(found) <= _LONGEST_VALUE else f"{found[:_LONGEST_VALUE]}..."
     raise ParseError(f"{entry.field} is {found}, but must be {expected}", entry.line or 1)
 
 

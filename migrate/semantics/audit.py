@@ -75,8 +75,7 @@ class Audit:
 
     def _code(self, difference: Difference) -> str | None:
         if not difference.wider:
-            written = is_written_narrowing(difference) and difference.exception in ("", "defaults")
-            return "narrower" if written else None
+            return "narrower" if is_written_narrowing(difference) else None
         if difference.exception == "defaults" and not difference.after.file:
             return "wider-default" if self.may_be_v1 else None
         if difference.exception not in ("", "defaults") or is_restored_default(difference.before):
@@ -88,7 +87,7 @@ class Audit:
 
     def _definitions(self, reading: Reading, version: str) -> Iterator[Finding]:
         for name, agent in self.baseline.agents.items():
-            if any(not source.personal for source, _ in agent.definitions) and not is_internal(name):
+            if agent.is_own and not is_internal(name):
                 yield from self._agent(agent, reading, version)
         for name, (source, switch) in self.baseline.disabled.items():
             if (now := reading.agents.get(name)) and not _is_revived_on_purpose(switch, now):

@@ -48,6 +48,10 @@ class Calls(NamedTuple):
         return action if self.of_tools else f'{action} "{resource}"'
 
 
+# With no server to read from, only rules that cover every resource matter.
+NO_SERVERS_RESOURCE = Calls("read", READ_RESOURCE, "mcp:…:…", "…:…", ("?*",))
+
+
 def example_of(pattern: str) -> str:
     return pattern.replace("*", "x").replace("?", "x")
 
@@ -87,8 +91,8 @@ def all_calls(rules: Iterable[Rule], servers: Sequence[str]) -> list[Calls]:
         kinds += (outside_paths(action, depth, parent) for action in ("read", "edit") for parent in parents)
     if servers or any(resource.startswith("mcp:") for resource in special):
         kinds.append(Calls("read", READ_RESOURCE, "mcp:"))
-    else:  # With no server to read from, only rules that cover every resource matter.
-        kinds.append(Calls("read", READ_RESOURCE, "mcp:…:…", "…:…", ("?*",)))
+    else:
+        kinds.append(NO_SERVERS_RESOURCE)
     kinds += (Calls("read", LIST_RESOURCES, f"mcp:{name}:*", name, ("?*",)) for name in servers)
     return [*kinds, tool_calls()]
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..tables import table
-from .calls import LIST_RESOURCES, READ_RESOURCE, Calls, all_calls, decide, project
+from .calls import LIST_RESOURCES, NO_SERVERS_RESOURCE, READ_RESOURCE, Calls, all_calls, decide, project
 from .proof import disagreements
 from .rules import STRICTNESS, Agent, Block, Reading, Rule
 
@@ -35,7 +35,7 @@ class Difference(NamedTuple):
             return "home-in-shell"
         if action in (READ_RESOURCE, LIST_RESOURCES) and not before.file and ".env" in before.resource:
             return "resource-env"
-        return after.exception or before.exception
+        return "" if before.file and self.wider else after.exception or before.exception
 
     def example(self, home: str) -> str:
         return self.calls.shown(self.text, home)
@@ -51,9 +51,15 @@ def _is_home(rule: Rule) -> bool:
 
 
 def is_written_narrowing(difference: Difference) -> bool:
-    """Where one built-in rule replaces another, it is V2's own way."""
-    of_resources = difference.calls.v2_action in (READ_RESOURCE, LIST_RESOURCES)
-    return bool(difference.after.file or (difference.before.file and not of_resources))
+    """Whether the user's rules have a part in it, and it concerns a call that could be made."""
+    before, after, calls = difference.before, difference.after, difference.calls
+    if difference.exception not in ("", "defaults"):
+        return False
+    if calls == NO_SERVERS_RESOURCE or (
+        not after.file and list(after[:3]) in table("permissions")["v2"]["last"]
+    ):
+        return False
+    return bool(after.file or (before.file and calls.v2_action not in (READ_RESOURCE, LIST_RESOURCES)))
 
 
 @cache

@@ -54,7 +54,7 @@ def written_rules(reading: Reading) -> dict[Rule, Agent]:
 
 
 def unreal_actions(setup: Setup, reading: Reading, *, as_errors: bool) -> Iterator[Finding]:
-    """`reading` is V2's."""
+    """A migration says more about V1's names than this, so they count only `as_errors`."""
     v1_names = table("permissions")["dormant"]["native"]
     rules = written_rules(reading)
     unknown = {rule.action for rule in rules} - set(known_actions())
@@ -63,7 +63,7 @@ def unreal_actions(setup: Setup, reading: Reading, *, as_errors: bool) -> Iterat
     for rule, agent in rules.items():
         is_v1_name = rule.native and rule.action in v1_names
         action = v1_names[rule.action] if is_v1_name else meant.get(rule.action)
-        if not action:
+        if not action or (is_v1_name and not as_errors):
             continue
         calls = Calls(action, action)
         text = example_of(rule.resource)
@@ -97,9 +97,8 @@ def _hidden_within(block: Block, kinds: Sequence[Calls], home: str) -> Iterator[
         winners.update(rules[at] for at in winning)
         for decision, rule in zip(decisions, rules, strict=True):
             if rule not in winners and rule not in examples and rule.effect != "allow":
-                examples |= {
-                    rule: (calls, text) for text in winning_examples((decision,), calls.excluded).values()
-                }
+                for text in winning_examples((decision,), calls.excluded).values():
+                    examples[rule] = calls, text
     for rule, (calls, text) in examples.items():
         later = decide([block], calls, text, home)
         if rule not in winners and is_wider(rule.effect, later.effect):

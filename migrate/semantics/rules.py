@@ -75,6 +75,11 @@ class Agent:
         return [rule for block in self.blocks for rule in block.rules]
 
     @property
+    def is_own(self) -> bool:
+        """The project has a definition of it."""
+        return any(not source.personal for source, _ in self.definitions)
+
+    @property
     def where(self) -> tuple[str, int | None, str]:
         """The file, line and field of its highest definition that belongs to the project."""
         source, entry = next(

@@ -47,6 +47,11 @@ def skill_findings(setup: Setup) -> Iterator[Finding]:
         elif outer := enclosing_skill(source, setup):
             detail = f"V2 does not look below the folder of {outer.name}, so {identity(source)} is gone."
             yield Finding("skill-lost", source.path, 1, None, detail)
+        elif identity(source) == "browser":
+            advice = "Give it another name."
+            yield Finding(
+                "skill-lost", source.path, 1, None, "V2 always denies a skill called browser.", advice
+            )
         elif is_loose(source):
             yield Finding(
                 "skill-lost", source.path, 1, None, "V2 names a skill by its folder, and this one has none."

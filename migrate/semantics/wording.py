@@ -24,9 +24,10 @@ def totals(agents: int, rules: int) -> str:
 
 def grouped(differences: Iterable[Difference]) -> Iterator[tuple[Difference, list[str]]]:
     """The shortest example for each two rules, with all the agents that it affects."""
-    groups: dict[tuple[Rule, Rule], tuple[Difference, dict[str, None]]] = {}
+    groups: dict[tuple[Rule | str, ...], tuple[Difference, dict[str, None]]] = {}
     for difference in differences:
-        groups.setdefault((difference.before, difference.after), (difference, {}))[1][difference.agent] = None
+        pair = (rule if rule.file else rule.effect for rule in (difference.before, difference.after))
+        groups.setdefault((difference.calls.v2_action, *pair), (difference, {}))[1][difference.agent] = None
     return ((difference, list(agents)) for difference, agents in groups.values())
 
 
@@ -56,7 +57,8 @@ def describe(
         first = f"{before.where} {VERBS.get(before.effect, before.effect)} {call}"
     else:
         first = f"{then} {_PAST.get(before.effect, before.effect)} {call} ({before.where})"
-    return f"{first}, and {now} {present} it ({after.where}), for {names(agents)}{_STARTED_IN + start if start else ''}."
+    there = _STARTED_IN + start if start else ""
+    return f"{first}, and {now} {present} it ({after.where}), for {names(agents)}{there}."
 
 
 def without_repeats(findings: Iterable[Finding]) -> list[Finding]:

@@ -124,7 +124,7 @@ class Printer:
         padding = self.padding if node.kind == "map" else ""
         if native and not native[0].layout.head.strip():
             padding = native[0].layout.head
-        parts = []
+        parts: list[str] = []
         for entry in live:
             at_home = entry.layout and entry.layout.home is node
             head = padding if entry is live[0] else self.colon[1:]

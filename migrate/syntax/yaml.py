@@ -107,7 +107,8 @@ class Header:
                     "the header holds more than one YAML document", self._line(event.start_mark.index)
                 )
         except yaml.MarkedYAMLError as error:
-            at = error.problem_mark.index if error.problem_mark else 0
+            mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
+            at = mark.index if mark else 0
             raise ParseError(self._explain(error, at), self._line(at)) from None
         except yaml.YAMLError:
             control = re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]", text)
@@ -131,12 +132,14 @@ class Header:
             return "YAML is indented with spaces, not tabs"
         if "alias" in str(error.context):
             return 'a key or value that starts with * needs quotes, as in "*"'
+        if "simple key" in str(error.context):
+            return "this line is not of the form `key: value`"
         if "mapping values" in str(error.problem):
             return "a value that holds a colon needs quotes, or the line is indented wrongly"
         return f"invalid YAML: {error.problem}"
 
     def _next(self) -> Any:
-        return self._events.get_event()  # type: ignore[no-untyped-call]
+        return self._events.get_event()
 
     def _value(self, event: Any, path: str, depth: int) -> tuple[Node, int, int]:
         start, end = event.start_mark.index, event.end_mark.index
@@ -177,7 +180,7 @@ class Header:
     def _container(self, opening: Any, path: str, depth: int) -> tuple[Node, int]:
         node = Node("map" if type(opening) is yaml.MappingStartEvent else "list")
         end, seen = opening.end_mark.index, set()
-        while not isinstance(event := self._next(), yaml.CollectionEndEvent):
+        while type(event := self._next()) not in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
             start = key_end = event.start_mark.index
             key, place = "", f"{path}[{len(node.entries)}]"
             if node.kind == "map":

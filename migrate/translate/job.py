@@ -95,7 +95,7 @@ class Job:
             self.reported.add(entry)
         if not draft.personal:
             line, where = (entry.line, entry.field or None) if entry else (None, None)
-            self.findings.append(Finding(code, draft.source.path, line, where, detail, advice))
+            self.findings.append(Finding(code, draft.source.path, line or 1, where, detail, advice))
 
     def set_aside(self, code: str, draft: Draft, entry: Entry, advice: str = "", why: str = "") -> None:
         """Turn an entry into a comment at its place, and report it with its value."""

@@ -1,14 +1,14 @@
 """Rules that did nothing in V1. They wake only if that makes nothing wider than V1 was."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 
 from ...tables import table
 from .blocks import Block, Clause, flattened
-from .defaults import ASK_OUTSIDE, NO_GENERAL
-from .layers import Layers, built_in, keep_native, meant
-from .lists import Arithmetic, Lists, Rule, grouped, joined, split
+from .layers import Layers, keep_native
+from .lists import Arithmetic, Rule
 from .spelling import home_companion, is_absolute, outside_patterns
+from .trial import Trial
 
 _WIDER = "As a live rule it would allow more than V1 did."
 
@@ -22,7 +22,7 @@ def settle_dormant_rules(layers: Layers) -> None:
         layers.speller.spell(clause, careful=True)
     for clause in (clause for group in groups for clause in group):
         clause.rules = clause.meaning = ()
-    trial = _Trial(layers)
+    trial = Trial(layers)
     for group in groups:
         _try_to_wake(trial, group)
     for clause in loose:
@@ -80,41 +80,60 @@ def _wake(layers: Layers, clause: Clause) -> None:
         layers.speller.spell(clause, v1_names.get(_action(clause), clause.key), careful=True)
 
 
-def _try_to_wake(trial: "_Trial", group: list[Clause]) -> None:
+def _is_path(clause: Clause) -> bool:
+    return clause.form == "permission" and clause.key in ("read", "edit")
+
+
+def _try_to_wake(trial: Trial, group: list[Clause]) -> None:
     layers, first = trial.layers, group[0]
-    is_path = first.form == "permission" and first.key in ("read", "edit")
-    restricts = any(clause.effect != "allow" for clause in group)
-    why = ""
-    if not restricts and not (is_path and _follows_path_restriction(layers, first)):
-        why = "It restricts nothing, and could lift a restriction."
-    elif not is_path and (rival := _rival(group)):
-        why = f"{rival.entry.field} (line {rival.entry.line}) decides the same calls."
-    elif not is_path and _hides_own_allows(layers, group):
-        why = "Its later rules would hide its own allows."
-    elif not trial.allows(group, lambda clause: _wake(layers, clause)):
-        why = _WIDER
-    job = layers.job
-    if why:
-        rules = _working_rules(group, denies_only=why == _WIDER)
-        advice = (
-            f"To enforce it, add to `permissions`: {'; '.join(map(str, rules))}."
-            if restricts and rules
-            else ""
-        )
+    if refusal := _refusal(trial, group):
+        code, why = refusal
+        rules = _working_rules(group, denies_only=why == _WIDER) if code == "dormant-rule" else []
+        advice = f"To enforce it, add to `permissions`: {'; '.join(map(str, rules))}." if rules else ""
         for clause in group:
-            clause.set_aside(
-                "dormant-rule" if restricts else "dormant-allow", f"V1 ignored it. {why}", advice
-            )
+            clause.set_aside(code, f"V1 ignored it. {why}", advice)
         return
     for clause in group:
         if not clause.rules:
             clause.set_aside("dormant-rule", "V1 ignored it, and V2 has no form for it.")
+    if _is_path(first):
+        layers.woken_paths.update(group)
     restrictions = [rule for clause in group for rule in clause.rules if rule.effect != "allow"]
-    job.woken.update(rule for clause in group for _, rule in clause.meaning)
-    job.woken.update(restrictions)
+    layers.job.woken.update(restrictions, (rule for clause in group for _, rule in clause.meaning))
     if restrictions:
         detail = f"V1 ignored {first.entry.field}. V2 now enforces {'; '.join(map(str, restrictions))}."
-        job.report("rule-woken", first.block.draft, first.entry, detail)
+        layers.job.report("rule-woken", first.block.draft, first.entry, detail)
+
+
+def _refusal(trial: Trial, group: list[Clause]) -> tuple[str, str] | None:
+    """The finding's code and reason, if the group may not wake. Otherwise it is awake on return."""
+    layers, is_path = trial.layers, _is_path(group[0])
+    restricts = any(clause.effect != "allow" for clause in group)
+    if not restricts and not (is_path and _follows_path_restriction(layers, group[0])):
+        return "dormant-allow", "It restricts nothing, and could lift a restriction."
+    if not is_path and (rivals := _rivals(group)):
+        code = "rule-redundant" if _adds_nothing(layers, group, rivals) else "dormant-rule"
+        return code, f"{rivals[0].entry.field} (line {rivals[0].entry.line}) decides the same calls."
+    if not is_path and _hides_own_allows(layers, group):
+        return "dormant-rule", "Its later rules would hide its own allows."
+    # Where a top-level path rule would lift a built-in agent's deny, the repair repeats that deny.
+    if not trial.allows(group, lambda clause: _wake(layers, clause), every_agent=not is_path):
+        return "dormant-rule" if restricts else "dormant-allow", _WIDER
+    return None
+
+
+def _adds_nothing(layers: Layers, group: list[Clause], rivals: list[Clause]) -> bool:
+    for action in {_action(clause) for clause in group}:
+        asleep, working = (
+            (
+                Rule(action, "*", "allow"),
+                *(Rule(action, c.pattern, c.effect) for c in clauses if _action(c) == action),
+            )
+            for clauses in (group, rivals)
+        )
+        if Arithmetic(action, layers.job.setup.home).widens(asleep, working):
+            return False
+    return True
 
 
 def _follows_path_restriction(layers: Layers, allow: Clause) -> bool:
@@ -127,14 +146,14 @@ def _follows_path_restriction(layers: Layers, allow: Clause) -> bool:
     )
 
 
-def _rival(group: list[Clause]) -> Clause | None:
-    """A rule of the same block that already worked, for an action that the group would decide."""
+def _rivals(group: list[Clause]) -> list[Clause]:
+    """The rules of the same block that already worked, for an action that the group would decide."""
     facts = table("permissions")
     block = group[0].block
     working = [clause for clause in _live(block) if clause.key in facts["actions"]]
     working += (clause for clause in block.native if clause.key not in facts["dormant"]["native"])
     meant_actions = {_action(clause) for clause in group}
-    return next((clause for clause in working if _action(clause) in meant_actions), None)
+    return [clause for clause in working if _action(clause) in meant_actions]
 
 
 def _hides_own_allows(layers: Layers, group: list[Clause]) -> bool:
@@ -180,49 +199,3 @@ def _report_respelt(layers: Layers, block: Block) -> None:
                 job.woken.update(clause.rules)
                 detail = f'"{clause.pattern}" becomes {respelt}, which covers more folders.'
                 job.report("parent-path", block.draft, clause.entry, detail)
-
-
-class _Trial:
-    """Tries a change against the decisions that the lists gave while all dormant rules were silent."""
-
-    def __init__(self, layers: Layers) -> None:
-        self.layers = layers
-        self._silent = {c: c.meaning for b in layers.blocks() for c in (*b.v1_clauses(), *b.later_clauses())}
-
-    def allows(self, clauses: list[Clause], change: Callable[[Clause], None]) -> bool:
-        for clause in clauses:
-            change(clause)
-        block = clauses[0].block
-        if all(rule.effect == "deny" for clause in clauses for _, rule in clause.meaning):
-            return True
-        layers, setup = self.layers, self.layers.job.setup
-        actions = {action for clause in clauses for action, _ in clause.meaning}
-        for start in (start for start in setup.starts if block.draft.source.place.applies_at(start)):
-            for agent in [block.agent] if block.agent else (None, *layers.agents(start)):
-                if agent not in table("permissions")["v2"]["internal_agents"] and self._widens(
-                    start, agent, actions
-                ):
-                    return False
-        return True
-
-    def _widens(self, start: str, agent: str | None, actions: set[str]) -> bool:
-        layers = self.layers
-        for personal in {False, any(draft.personal for draft in layers.job.drafts)}:
-            scopes = (None, agent) if agent else (None,)
-            clauses = [
-                c
-                for s in scopes
-                for part in (layers.merged, layers.unmerged)
-                for c in part(start, s, personal=personal)
-            ]
-            before = grouped(pair for clause in clauses for pair in self._silent[clause])
-            base: list[Lists] = [
-                built_in(agent),
-                split([ASK_OUTSIDE, *([NO_GENERAL] if agent == "plan" else [])]),
-            ]
-            after = meant(clauses)
-            for action in actions:
-                arithmetic = Arithmetic(action, layers.job.setup.home)
-                if arithmetic.widens(joined(action, [*base, before]), joined(action, [*base, after])):
-                    return True
-        return False

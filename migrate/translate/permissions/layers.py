@@ -28,6 +28,7 @@ class Layers:
     def __init__(self, job: Job, definitions: Definitions) -> None:
         self.job = job
         self.definitions = definitions
+        self.woken_paths: set[Clause] = set()
         self._tops: dict[Draft, Block] = {}
         self._owns: dict[Definition, Block] = {}
         self._merged: dict[tuple[str, str | None, bool], list[Clause]] = {}
@@ -94,7 +95,7 @@ class Layers:
             for block in self.v2_blocks(start, agent):
                 for clause in block.v1_clauses() if block.start == start else ():
                     if clause.position is None:
-                        clause.set_aside("rule-discarded", _why_discarded(clause, survivors))
+                        _discard(clause, survivors)
 
 
 def keep_native(clause: Clause, action: str) -> None:
@@ -102,9 +103,15 @@ def keep_native(clause: Clause, action: str) -> None:
     clause.meaning = tuple(as_v2_reads(clause.rules[0]))
 
 
-def _why_discarded(clause: Clause, survivors: list[Clause]) -> str:
+def _discard(clause: Clause, survivors: list[Clause]) -> None:
     rivals = [other for other in survivors if other.key == clause.key]
-    winner = next((other for other in rivals if other.pattern == clause.pattern), next(iter(rivals), None))
-    if winner is None:
-        return "An empty map replaced it in V1."
-    return f"In V1, {winner.entry.field} ({winner.block.draft.source.path}:{winner.entry.line}) replaced it."
+    winner = next((other for other in rivals if other.pattern == clause.pattern), None)
+    as_strict = winner and winner.effect in ("deny", clause.effect)
+    code = "rule-discarded" if clause.effect == "allow" or as_strict else "restriction-discarded"
+    if replacement := winner or next(iter(rivals), None):
+        place = f"{replacement.block.draft.source.path}:{replacement.entry.line}"
+        clause.set_aside(code, f"In V1, {replacement.entry.field} ({place}) replaced it.")
+    else:
+        clause.set_aside(code, "An empty map replaced it in V1.")
+    if winner and winner.block is clause.block and winner.effect == clause.effect:
+        clause.twin = winner

@@ -92,6 +92,11 @@ class _Repairer:
         wanted = [[*head, v1_top, native_top, *top_tail, v1_own, native_own, *tail]]
         if (native_top or native_own) and (v1_top or v1_own):  # Both forms, so the stricter wins.
             wanted.append([*head, native_top, native_own, v1_top, *top_tail, v1_own, *tail])
+        if agent and layers.woken_paths:  # They did not lift this agent's built-in denies in V1.
+            asleep = meant(
+                clause for clause in layers.merged(start, None) if clause not in layers.woken_paths
+            )
+            wanted += [[asleep if part is v1_top else part for part in parts] for parts in wanted]
         # No entry is made for a built-in agent merely to let it read MCP resources.
         undefined = agent is not None and not layers.definitions.at(agent, start)
         narrow = {READ_RESOURCE, LIST_RESOURCES} if undefined or not layers.speller.has_resources else set()

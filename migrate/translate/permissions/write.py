@@ -29,9 +29,13 @@ def write_block(job: Job, block: Block) -> bool:
     writer = _Writer(job, block, listed.node, compact=_one_rule_a_line(block, holders))
     for rule in block.front:
         writer.add(rule)
-    for clause in block.in_output_order():
-        if clause.form != "native":
+    clauses = [clause for clause in block.in_output_order() if clause.form != "native"]
+    for clause in clauses:
+        if not (clause.twin and clause.twin.rules):
             writer.replace(clause, listed)
+    for clause in clauses:
+        if clause.twin and clause.twin.rules:
+            writer.retire(clause, writer.heirs[clause.twin], listed)
     writer.before = None
     for rule in block.extra:
         writer.add(rule)
@@ -72,6 +76,7 @@ class _Writer:
         self.compact = compact
         self.before = next(iter(rules.entries), None)
         self.order: dict[Entry, int] = {}
+        self.heirs: dict[Clause, list[Entry]] = {}
         self._latest: tuple[Rule, Entry] | None = None
 
     def _place(self, key: str | None, node: Node) -> Entry:
@@ -97,6 +102,10 @@ class _Writer:
             heirs[0].comment_out()
         else:
             heirs = [self.add(rule) for rule in clause.rules]
+        self.retire(clause, heirs, listed)
+
+    def retire(self, clause: Clause, heirs: list[Entry], listed: Entry) -> None:
+        entry, self.heirs[clause] = clause.entry, heirs
         entry.retire(*([listed] if entry.parent is self.block.node else heirs))
         if heirs[0].beside and not self.compact and (resource := heirs[0].node.get("resource")):
             resource.beside, heirs[0].beside = (*resource.beside, *heirs[0].beside), ()
