@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from ocmigrate.tables import table
 
 from .compare_observe import Observation
-from .compare_oracle import HOME, STRICTNESS, Probe, RuleList, Rules, matches, probes
+from .compare_oracle import HOME, READ_RESOURCE, STRICTNESS, Probe, RuleList, Rules, probes
 
 INTERNAL_AGENTS = ("title", "summary", "compaction")
 _LONG_OUTPUT = re.compile(rf"{HOME}/\.local/share/opencode/(tool-output|shell)/")
@@ -25,32 +26,40 @@ class Changed:
     after: tuple[str, ...]
     """The rules that decide."""
     exception: str | None
+    by_default: bool
+    """V1's rule is one that every agent starts with."""
+    built_in: bool
+    """V2's rule is one of its own."""
 
     @property
     def wider(self) -> bool:
         return STRICTNESS[self.after[2]] < STRICTNESS[self.before[2]]
 
     def __str__(self) -> str:
-        call = f"{self.agent} {self.probe.action} {self.probe.resource!r}"
-        return f"{call}: V1 [{' '.join(self.before)}], V2 [{' '.join(self.after)}]"
+        action, resource = self.probe.v2
+        return (
+            f"{self.agent} {action} {resource!r}: V1 [{' '.join(self.before)}], V2 [{' '.join(self.after)}]"
+        )
 
 
-def decisions(v1: Observation, v2: Observation) -> tuple[int, list[Changed]]:
-    """How many calls were compared, and those that differ."""
+def decisions(v1: Observation, v2: Observation, stock: Observation) -> tuple[int, list[Changed]]:
+    """How many calls were compared, and those that differ. `stock` is what V2 has with no files at all."""
     compared, changed = 0, []
     names = [name for name in v1["agents"] if name not in INTERNAL_AGENTS]
     for name in (name for name in names if name in v2["agents"]):
         before, after = RuleList(v1["agents"][name]["rules"]), RuleList(v2["agents"][name]["rules"])
         written = [rule for rule in after.rules if rule != ["skill", "browser", "deny"]]  # V2's own skill
+        shipped = len(commonprefix([after.rules, stock["agents"].get(name, {}).get("rules", [])]))
         for probe in dict.fromkeys(probes(before.rules, written, names=names)):
             compared += 1
-            at = before.winner(*probe.v1)
-            old, new = tuple(before.rules[at]), tuple(after.rules[after.winner(*probe.v2)])
+            was, now = before.winner(probe.v1), after.winner(probe.v2)
+            old, new = tuple(before.rules[was]), tuple(after.rules[now])
             if old[2] != new[2]:
-                exception = _exception(name, probe, old, new, built_in=at < _count_defaults(before.rules))
+                default = was < _count_defaults(before.rules)
+                exception = _exception(name, probe, old, new, by_default=default)
                 if exception and exception not in table("permissions")["exceptions"]:
                     raise ValueError(f"{exception} is no longer an exception to the promise")
-                changed.append(Changed(name, probe, old, new, exception))
+                changed.append(Changed(name, probe, old, new, exception, default, now < shipped))
     return compared, changed
 
 
@@ -60,13 +69,13 @@ def _count_defaults(rules: Rules) -> int:
 
 
 def _exception(
-    agent: str, probe: Probe, old: tuple[str, ...], new: tuple[str, ...], *, built_in: bool
+    agent: str, probe: Probe, old: tuple[str, ...], new: tuple[str, ...], *, by_default: bool
 ) -> str | None:
     """The promise's exceptions, read anew from their descriptions and as narrowly as these allow."""
-    action, resource = probe.action, probe.resource
-    if action == "question" and built_in:
+    action, resource = probe.v2
+    if action == "question" and by_default:
         return "question"
-    if action == "opencode_read_mcp_resource" and built_in and ".env" in old[1]:
+    if action == READ_RESOURCE and by_default and ".env" in old[1]:
         return "resource-env"
     if action == "shell" and resource.startswith(("~", "$HOME", HOME)):
         typed = not resource.startswith(HOME)
@@ -77,18 +86,11 @@ def _exception(
             return "home-in-shell"
     if agent == "plan" and any(_PLAN_FOLDER.search(rule[1]) and rule[2] == "allow" for rule in (old, new)):
         return "plan-folder"
-    if (
-        agent == "plan"
-        and action == "edit"
-        and _PLAN_FOLDER.search(resource)
-        and new[0] == "external_directory"
-    ):
-        return "plan-folder"
     if agent == "explore" and action == "read" and new[2] == "ask" and new[1] in ("*.env", "*.env.*"):
         return "explore-env"
-    if any(rule[0] == "external_directory" for rule in (old, new)):
-        blanket = old[1] == "*" and matches(old[0], "external_directory")
-        if _LONG_OUTPUT.match(resource) or (_DATA_FOLDER.match(resource) and (built_in or blanket)):
+    if action == "external_directory":
+        blanket = old[1] == "*"
+        if _LONG_OUTPUT.match(resource) or (_DATA_FOLDER.match(resource) and (by_default or blanket)):
             return "data-folders"
     return None
 

@@ -180,7 +180,7 @@ def _check_matcher(server: V2Server, start: Path, agents: dict[str, Any]) -> Non
     chance = random.Random(0)
     questions: list[tuple[str, str, str]] = []
     for name in chance.sample(sorted(agents), min(2, len(agents))):
-        checks = sorted({probe.v2[0] for probe in probes(agents[name]["rules"], names=agents)})
+        checks = sorted({probe.v2 for probe in probes(agents[name]["rules"], names=agents)})
         questions += [(name, *check) for check in chance.sample(checks, _ENDPOINT_SAMPLE // 2)]
     for (name, action, resource), real in zip(questions, server.decide(start, questions), strict=True):
         if RuleList(agents[name]["rules"]).effect((action, resource)) != real:

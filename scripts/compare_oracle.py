@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 Rules = Sequence[Sequence[str]]
 """Each rule is action, resource and effect."""
@@ -16,28 +16,20 @@ ROOT = "/setup"
 """Stands for the scratch folder in everything that is observed."""
 HOME, PROJECT = f"{ROOT}/home", f"{ROOT}/project"
 V2_NAME = {"bash": "shell", "task": "subagent"}
+READ_RESOURCE = "opencode_read_mcp_resource"
 PLAIN_ACTIONS = ("bash", "glob", "grep", "webfetch", "websearch", "skill", "task", "question")
 # Names that are no MCP tool: the built-in actions of either version, and keys that act on neither.
 _BUILT_IN = {
     *PLAIN_ACTIONS, *V2_NAME.values(), "read", "edit", "external_directory", "doom_loop", "plan_enter",
-    "plan_exit", "apply_patch", "opencode_read_mcp_resource", "opencode_list_mcp_resources",
+    "plan_exit", "apply_patch", READ_RESOURCE, "opencode_list_mcp_resources",
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Probe:
-    """One call, as the checks that each version makes for it. The strictest check decides."""
+class Probe(NamedTuple):
+    """One check, as each version spells it. A tool call may make two, and each is compared by itself."""
 
-    v1: tuple[Check, ...]
-    v2: tuple[Check, ...]
-
-    @property
-    def action(self) -> str:
-        return self.v2[0][0]
-
-    @property
-    def resource(self) -> str:
-        return self.v2[0][1]
+    v1: Check
+    v2: Check
 
 
 @cache
@@ -59,16 +51,12 @@ class RuleList:
         self.rules = rules
         self._by_action: dict[str, list[tuple[int, re.Pattern[str]]]] = {}
 
-    def winner(self, *checks: Check) -> int:
-        """The position of the rule that decides a call: for each check the last match, then the strictest."""
-        return max(
-            (self._last_match(*check) for check in checks), key=lambda at: STRICTNESS[self.rules[at][2]]
-        )
+    def effect(self, check: Check) -> str:
+        return self.rules[self.winner(check)][2]
 
-    def effect(self, *checks: Check) -> str:
-        return self.rules[self.winner(*checks)][2]
-
-    def _last_match(self, action: str, resource: str) -> int:
+    def winner(self, check: Check) -> int:
+        """The position of the last rule that matches."""
+        action, resource = check
         if action not in self._by_action:
             fitting = [
                 (at, _compiled(rule[1])) for at, rule in enumerate(self.rules) if matches(rule[0], action)
@@ -102,15 +90,15 @@ def probes(*lists: Rules, names: Iterable[str] = ()) -> Iterator[Probe]:
     for action in PLAIN_ACTIONS:
         native = V2_NAME.get(action, action)
         resources = {"task": sorted(names), "question": ["*"]}.get(action) or texts(action, native)
-        yield from (Probe(((action, text),), ((native, text),)) for text in resources)
+        yield from (Probe((action, text), (native, text)) for text in resources)
     for text in texts("read", "edit", "write", "patch", "external_directory"):
         yield from _file_probes(text)
     for uri in {"docs:x", *(text[4:] for text in texts("read") if re.match(r"mcp:.+:.", text))}:
-        yield Probe((("read", f"mcp:{uri}"),), (("opencode_read_mcp_resource", uri),))
+        yield Probe(("read", f"mcp:{uri}"), (READ_RESOURCE, uri))
     tools = {text for name, _ in rules for text in instances(name)} | {"server_tool"}
     for tool in sorted(tools - _BUILT_IN):
         if re.fullmatch(r"[\w-]+_[\w-]+", tool):
-            yield Probe(((tool, "*"),), ((tool, "*"),))
+            yield Probe((tool, "*"), (tool, "*"))
 
 
 def _file_probes(text: str) -> Iterator[Probe]:
@@ -123,9 +111,8 @@ def _file_probes(text: str) -> Iterator[Probe]:
         if f"{PROJECT}/".startswith(path.rstrip("/") + "/"):
             continue  # a folder above the project, not a file
         if not relative.startswith("../"):
-            yield from (Probe(((action, relative),), ((action, relative),)) for action in ("read", "edit"))
+            yield from (Probe((action, relative), (action, relative)) for action in ("read", "edit"))
             continue
         folder = ("external_directory", posixpath.join(posixpath.dirname(path), "*"))
-        yield Probe((folder,), (folder,))
-        for action in ("read", "edit"):
-            yield Probe(((action, relative), folder), ((action, path), folder))
+        yield Probe(folder, folder)
+        yield from (Probe((action, relative), (action, path)) for action in ("read", "edit"))

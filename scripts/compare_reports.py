@@ -1,15 +1,54 @@
-"""Whether the user was told of a difference that the real programs show."""
+"""Whether the user was told of a difference that the real programs show. Reads findings as a user would."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ocmigrate import Finding
 
 from .compare_judge import Changed
+from .compare_oracle import HOME, Check, matches
+
+_EFFECTS = {"allow": "allow", "asked": "ask", "asks ": "ask", "denie": "deny"}
+_COMPARISON = re.compile(
+    r'V1 (allowed|asked about|denied) (\S+)(?: "(.*)")? \(.*\), and V2 (allows|asks about|denies) it', re.S
+)
+_QUOTING_RULES = ("rule-woken", "home-in-shell", "parent-path")
+
+
+class Example(NamedTuple):
+    """The call that a finding gives, in V2's spelling, and how each version decides it."""
+
+    check: Check
+    before: str
+    after: str
+
+
+def example_in(finding: Finding) -> Example | None:
+    if not (found := _COMPARISON.search(finding.detail)):
+        return None
+    before, action, resource, after = found.groups("*")
+    if action != "shell":
+        resource = re.sub("^~/", f"{HOME}/", resource)
+    return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]])
 
 
 def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None:
+    """The code of a finding that quotes the rule that now decides, or gives a call that it decides so."""
+    if change.wider:
+        return None
+    action, pattern, effect = change.after
+    spellings = {pattern.replace(HOME, home) for home in ("~", "$HOME")}
+    for finding in findings:
+        if finding.code in _QUOTING_RULES and any(f'"{one}"' in finding.detail for one in spellings):
+            return finding.code
+        example = example_in(finding) if finding.code in ("narrower", "global-narrower") else None
+        if example and (example.before, example.after) == (change.before[2], effect):
+            if matches(action, example.check[0]) and matches(pattern, example.check[1]):
+                return finding.code
     return None
 
 
 def reports_definition(findings: Sequence[Finding], kind: str, name: str) -> bool:
-    return False
+    codes = {"changed mode": "agent-differs", "changed prompt": "agent-differs", "lost skill": "skill-lost"}
+    return any(f.code == codes.get(kind) and name in f"{f.file} {f.detail}" for f in findings)

@@ -13,10 +13,11 @@ from ocmigrate.live import releases
 from platformdirs import user_cache_path
 
 from .compare_audit import audit_faults
-from .compare_judge import decisions, definition_faults
+from .compare_judge import Changed, decisions, definition_faults
 from .compare_migration import Migration, migrate
 from .compare_models import model_faults
 from .compare_observe import Observation, Project, Tree, observe_all
+from .compare_oracle import READ_RESOURCE
 from .compare_reports import reports_decision, reports_definition
 
 CHECKS = ("migration", "models", "audit")
@@ -130,7 +131,7 @@ def _judge(
             tally.notes.append((f"{kind}, reported", case.name, description))
         else:
             tally.faults.append((kind, case.name, description))
-    compared, changed = decisions(v1, v2)
+    compared, changed = decisions(v1, v2, stock[1])
     tally.counts["calls compared"] += compared
     shown = set()
     for change in changed:
@@ -139,13 +140,33 @@ def _judge(
             tally.counts[f"calls {direction} by the exception {change.exception}"] += 1
         elif code := reports_decision(migration.findings, change):
             tally.counts[f"calls {direction} as reported by {code}"] += 1
+        elif reason := _is_moot(change, case, v1):
+            tally.counts[f"calls {direction} that cannot occur: {reason}"] += 1
         elif (change.before, change.after) not in shown:
             shown.add((change.before, change.after))
             tally.faults.append((f"{direction} decision", case.name, str(change)))
 
 
+def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
+    """Why no agent can lose anything by a narrower decision."""
+    action, agent = change.probe.v2[0], v1["agents"][change.agent]
+    if change.wider:
+        return None
+    if action == READ_RESOURCE and not any(
+        b'"mcp"' in text for text in (case.home | case.project.files).values()
+    ):
+        return "there is no MCP server"
+    if (
+        action == "subagent"
+        and agent["mode"] == "subagent"
+        and all(rule[0] != "task" for rule in agent["rules"])
+    ):
+        return "V1 let no spawned agent delegate without a rule"
+    return None
+
+
 def _comments(tree: Tree) -> Counter[bytes]:
-    """Found without ocmigrate's parsers. Each line of a block comment counts, since it may be indented anew."""
+    """Found without ocmigrate's parsers. A block comment may be indented anew, so lines count."""
     found: list[bytes] = []
     for name, content in tree.items():
         if name.endswith((".json", ".jsonc")):
