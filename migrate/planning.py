@@ -18,7 +18,7 @@ from .semantics.skills import skill_findings
 from .semantics.verdicts import Migration
 from .setups import Setup, Source
 from .translate.accounting import account
-from .translate.era import is_first_migration
+from .translate.era import eras_of
 from .translate.identity import admit
 from .translate.job import Draft, Job
 from .translate.pipeline import SECTIONS
@@ -40,31 +40,31 @@ def plan_target(target: Target, options: Options, global_changes: Sequence[Chang
         return finished(target, setup, options, [*findings, not_proven(setup)])
 
 
-def _plan(
-    target: Target, options: Options, loaded: Setup, personal: tuple[Source, ...], findings: list[Finding]
-) -> Plan:
-    setup, refusals = admit(loaded)
-    first = options.assume_v1 or is_first_migration(loaded)
+def _job(loaded: Setup, setup: Setup, options: Options, personal: tuple[Source, ...]) -> Job:
+    eras = eras_of(loaded)
+    first = options.assume_v1 or eras == {"v1"}
     restore = _CHANGED_DEFAULTS if first and not options.v2_defaults else frozenset()
     if restore and personal:
         restore -= has_a_say(replace(setup, sources=personal))
-    job = Job(setup, options, first, [Draft(source) for source in setup.sources], restore)
+    drafts = [Draft(source) for source in setup.sources]
+    return Job(setup, options, first, drafts, restore, layered_as_v1=first and "v2" not in eras)
+
+
+def _plan(
+    target: Target, options: Options, loaded: Setup, personal: tuple[Source, ...], findings: list[Finding]
+) -> Plan:
+    """`personal` holds the user's own layers as they will be after this run."""
+    setup, refusals = admit(loaded)
+    job = _job(loaded, setup, options, personal)
     for section in SECTIONS:
         section(job)
 
-    drafts = [draft for draft in job.drafts if not draft.personal]
-    outputs = {draft: _output(draft, job) for draft in drafts}
-    findings = [*findings, *refusals, *job.findings, *(skill_findings(setup) if first else ())]
-    findings += (
-        f
-        for draft, output in outputs.items()
-        if output.text != draft.source.text
-        for f in account(job, draft, output)
-    )
-    files = DiskFiles(target)
-    written = collect_outputs(
-        job, {draft.source.path: output.text for draft, output in outputs.items()}, files
-    )
+    outputs = {draft: _output(draft, job) for draft in job.drafts if not draft.personal}
+    findings = [*findings, *refusals, *job.findings, *(skill_findings(setup) if job.first_migration else ())]
+    for draft, output in outputs.items():
+        findings += account(job, draft, output) if output.text != draft.source.text else ()
+    texts = {draft.source.path: output.text for draft, output in outputs.items()}
+    written = collect_outputs(job, texts, DiskFiles(target))
     findings = [f for f in findings if f.file not in written.held_back or f.kind.stops] + written.findings
     if any(finding.kind.stops == "project" for finding in findings):
         return finished(target, loaded, options, findings)
@@ -72,11 +72,22 @@ def _plan(
     after = on_disk = replace(setup, sources=(*personal, *outputs.values()))
     if written.held_back:
         on_disk = replace(setup, sources=(*personal, *_on_disk(setup, outputs, written.held_back)))
-    changes = tuple(written.changes)
     verdict = prove(
-        Migration(setup, after, on_disk, first, restore, options.v2_defaults, job.woken, bool(changes))
+        Migration(
+            before=setup,
+            after=after,
+            on_disk=on_disk,
+            first=job.first_migration,
+            layered_as_v1=job.layered_as_v1,
+            restore=job.restore,
+            chose_v2_defaults=options.v2_defaults,
+            reported_as_stricter=job.woken,
+            changes_anything=bool(written.changes),
+        )
     )
-    return finished(target, loaded, options, findings + verdict.findings, changes, verdict.summary)
+    return finished(
+        target, loaded, options, findings + verdict.findings, tuple(written.changes), verdict.summary
+    )
 
 
 def _output(draft: Draft, job: Job) -> Source:

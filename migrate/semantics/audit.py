@@ -12,7 +12,7 @@ from .blanket import blanket_allows
 from .compare import Difference, compare, is_internal, is_written_narrowing
 from .idle import hidden_rules, unreal_actions, written_rules
 from .limits import limits
-from .personal import is_restored_default, overrides_natively, v1_would_keep
+from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
 from .rules import Agent, Reading
 from .skills import renamed_skills
 from .v2 import distinct_readings
@@ -81,6 +81,8 @@ class Audit:
         if difference.exception not in ("", "defaults") or is_restored_default(difference.before):
             return None
         agent = self.baseline.agents[difference.agent]
+        if is_lifted_as_in_v1(difference, agent):
+            return None
         if overrides_natively(difference, agent):
             return "global-overridden" if v1_would_keep(difference, agent) else None
         return "dead-rule"

@@ -31,6 +31,12 @@ class Difference(NamedTuple):
                 return "data-folders"
         elif not before.file and before.resource in _data_folders():
             return "data-folders"
+        if (
+            after.action == "edit"
+            and not before.file
+            and after.resource in table("permissions")["folders"]["plans"]
+        ):
+            return "plan-folder"
         if action == "shell" and (_is_home(after) or (_is_home(before) and before.effect != "deny")):
             return "home-in-shell"
         if action in (READ_RESOURCE, LIST_RESOURCES) and not before.file and ".env" in before.resource:

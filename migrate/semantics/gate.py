@@ -21,7 +21,7 @@ from .compare import (
 )
 from .idle import unreal_actions, written_rules
 from .limits import limits
-from .personal import is_restored_default, overrides_natively, v1_would_keep
+from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
 from .rules import Agent, Reading
 from .skills import renamed_skills
 from .survivors import changed_definitions, revived_against_personal, revived_in_project
@@ -59,8 +59,8 @@ class _Proof:
             found = [difference for result in results for difference in self._in_context(baseline, result)]
         self._unrestored_defaults(found)
         for result in results:
-            verdict.findings += changed_definitions(baseline, result, first=migration.first)
-            verdict.findings += revived_against_personal(baseline, result, first=migration.first)
+            verdict.findings += changed_definitions(baseline, result, all_v1=migration.layered_as_v1)
+            verdict.findings += revived_against_personal(baseline, result, first=migration.layered_as_v1)
         verdict.agents.update(name for name in results[0].agents if not is_internal(name))
         verdict.rules.update(written_rules(results[0]))
         if migration.changes_anything:
@@ -119,8 +119,10 @@ class _Proof:
             today = read_v2(migration.before, self.start).agents.get(agent.name)
             now = strictest(today, difference.calls, difference.text, self.home) if today else None
             return "held-back" if now and now.effect == after.effect else "widening"
-        if is_restored_default(before):
+        if is_restored_default(before) or is_lifted_as_in_v1(difference, agent):
             return None
+        if after.personal and after.native:
+            return "global-lifts"
         if after.personal or not (after.file or agent.is_own):
             return "global-unmigrated"
         if overrides_natively(difference, agent):

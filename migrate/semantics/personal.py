@@ -29,6 +29,14 @@ def is_restored_default(rule: Rule) -> bool:
     return rule.personal and rule.native and rule[:3] in _RESTORED_DEFAULTS
 
 
+def is_lifted_as_in_v1(difference: Difference, agent: Agent) -> bool:
+    """Whether the user's own native rule for an agent beats a top-level one, as in either version."""
+    after = difference.after
+    was_native = any(rule.native and rule.personal and rule[:3] == after[:3] for rule in agent.rules)
+    top_level = any(difference.before in block.rules for block in agent.blocks if block.level == "top")
+    return after.personal and was_native and top_level
+
+
 def overrides_natively(difference: Difference, agent: Agent) -> bool:
     """Whether a project rule that was native from the start overrides one of the user's own."""
     after = difference.after[:3]

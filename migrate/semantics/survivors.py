@@ -6,21 +6,22 @@ from ..findings import Finding
 from .rules import Agent, Reading
 
 
-def changed_definitions(baseline: Reading, result: Reading, *, first: bool) -> Iterator[Finding]:
+def changed_definitions(baseline: Reading, result: Reading, *, all_v1: bool) -> Iterator[Finding]:
+    """Unless the files were `all_v1`, V2's way of building an agent from layers may be the intended one."""
     for name, agent in baseline.agents.items():
-        if agent.is_own and (detail := _change(agent, result.agents.get(name), first=first)):
-            yield Finding("agent-differs" if name in result.agents else "agent-lost", *agent.where, detail)
+        if agent.is_own and name not in result.agents:
+            yield Finding("agent-lost", *agent.where, f"V2 has no agent {name}.")
+        elif agent.is_own and all_v1 and (detail := _change(agent, result.agents[name])):
+            yield Finding("agent-differs", *agent.where, detail)
     for name, source in baseline.commands.items():
         if name not in result.commands and not source.personal:
             yield Finding("command-lost", source.path, 1, None, f"V2 has no command {name}.")
 
 
-def _change(agent: Agent, now: Agent | None, *, first: bool) -> str:
-    if now is None:
-        return f"V2 has no agent {agent.name}."
-    if now.mode != agent.mode and (first or now.mode != "primary"):
+def _change(agent: Agent, now: Agent) -> str:
+    if now.mode != agent.mode:
         return f"{agent.name} had the mode {agent.mode} in V1, and has {now.mode} in V2."
-    if first and agent.prompt and now.prompt != agent.prompt and "{file:" not in agent.prompt:
+    if agent.prompt and now.prompt != agent.prompt and "{file:" not in agent.prompt:
         return f"V2 takes the prompt of {agent.name} from another file than V1 did."
     return ""
 

@@ -17,6 +17,7 @@ class Migration:
     on_disk: Setup
     """As it will really be, where some files may not be written."""
     first: bool
+    layered_as_v1: bool
     restore: Collection[str]
     chose_v2_defaults: bool
     reported_as_stricter: Collection[tuple[str, str, str]]
@@ -38,7 +39,7 @@ class Verdict:
         if self.unrestored:
             outcome += ", apart from V2's defaults"
         codes = {finding.code for finding in self.findings}
-        if codes & {"global-cancelled", "global-unmigrated", "global-overridden"}:
+        if codes & {"global-cancelled", "global-lifts", "global-unmigrated", "global-overridden"}:
             outcome += ", not counting your own settings"
         if "held-back" in codes:
             outcome += ", once every file is migrated"

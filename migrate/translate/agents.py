@@ -34,8 +34,10 @@ def translate(job: Job) -> None:
     variants = {d: variant for d in definitions.all() if (variant := d.node.get("variant"))}
     for start in job.setup.starts:
         for name in [name for name in definitions.by_name if definitions.at(name, start)]:
-            if job.first_migration or any(d.v1_syntax for d in definitions.at(name, start)):
+            v1_syntax = any(definition.v1_syntax for definition in definitions.at(name, start))
+            if v1_syntax or job.layered_as_v1:
                 _keep_v1_winners(job, definitions, name, start)
+            if v1_syntax or job.first_migration:
                 _join_variant(job, definitions, name, start, variants)
                 _keep_mode(job, definitions, name, start)
     permissions.translate(job, definitions)
@@ -85,20 +87,14 @@ def _add_mode(definition: Definition, mode: str) -> None:
     node.add("mode", mode, after=description, before=None if description else next(iter(node.entries), None))
 
 
-def _mode_of(definition: Definition) -> str | None:
-    mode: str | None = (
-        "primary" if definition.draft.source.kind == "mode" else definition.node.value_at("mode")
-    )
-    return mode
-
-
 def _keep_v1_winners(job: Job, definitions: Definitions, name: str, start: str) -> None:
     """Where V2 reads layers in another order, the value that won in V1 must still win."""
     by_v1, by_v2 = definitions.in_v1_order(name, start), definitions.at(name, start)
     if len(by_v2) < 2:
         return
     for key in _MERGED_FIELDS:
-        winner, entry = next(((d, e) for d in reversed(by_v1) if (e := d.node.get(key))), (None, None))
+        said = [d for d in by_v1 if key != "mode" or d not in definitions.defaulted]
+        winner, entry = next(((d, e) for d in reversed(said) if (e := d.node.get(key))), (None, None))
         if winner is None or entry is None:
             continue
         # V2 forgets all earlier fields at a `disabled: true`, even if a later layer switches it back on.
@@ -180,13 +176,13 @@ def _keep_mode(job: Job, definitions: Definitions, name: str, start: str) -> Non
     project = definitions.at(name, start)
     if switch and switch.value is True and any(d.switch is switch for d in project):
         return
-    built_in = table("permissions")["v1"]["agents"].get(name, {}).get("mode")
-    wanted = next(filter(None, map(_mode_of, reversed(everywhere))), built_in)
+    wanted = definitions.v1_mode(name, start, personal=True)
     revived = [at for at, definition in enumerate(project) if definition.switches_off]
     alive = project[revived[-1] + 1 :] if revived else project
     own = [definition for definition in alive if definition.start == start]
-    if own and not any(map(_mode_of, alive)) and (wanted is None or (revived and wanted != "primary")):
+    if own and not any(d.mode for d in alive) and (wanted is None or (revived and wanted != "primary")):
         _add_mode(own[0], wanted or "all")
+        definitions.defaulted.add(own[0])
     hidden = next(((d, entry) for d in reversed(project) if (entry := d.node.get("hidden"))), None)
     if hidden and hidden[1].value is True and hidden[0].start == start and wanted != "primary":
         job.report(

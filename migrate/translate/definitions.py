@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..syntax.tree import Entry, Node
+from ..tables import table
 from .era import agent_eras
 from .fields import give_way
 from .job import Draft, Job
@@ -31,6 +32,11 @@ class Definition:
         return self.draft.source.place.start
 
     @property
+    def mode(self) -> str | None:
+        mode: str | None = "primary" if self.draft.source.kind == "mode" else self.node.value_at("mode")
+        return mode
+
+    @property
     def switch(self) -> Entry | None:
         return self.node.get("disabled") or self.node.get("disable")
 
@@ -45,6 +51,8 @@ class Definitions:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.by_name: dict[str, list[Definition]] = {}
+        self.defaulted: set[Definition] = set()
+        """Those whose `mode` only spells out V1's default, and so had no say in V1's merge."""
         for draft in job.drafts:
             if draft.source.kind == "config":
                 self._gather(draft)
@@ -96,6 +104,15 @@ class Definitions:
             if d.origin == "agents" and any(m.origin == "mode" and m.draft is d.draft for m in read)
         ]
         return [d for d in ordered if d not in native] + native
+
+    def v1_mode(self, name: str, start: str, *, personal: bool = False) -> str | None:
+        """None where V1 fell back on its default for custom agents."""
+        written = (
+            d.mode
+            for d in reversed(self.in_v1_order(name, start, personal=personal))
+            if d not in self.defaulted
+        )
+        return next(filter(None, written), table("permissions")["v1"]["agents"].get(name, {}).get("mode"))
 
     def last_word(self, name: str, start: str) -> Definition:
         """A definition that belongs to the start folder and that V2 reads last, added if need be."""

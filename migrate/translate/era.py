@@ -21,10 +21,6 @@ def eras_of(setup: Setup) -> set[Era]:
     return {era for source in setup.sources if not source.personal for era in _eras(source)}
 
 
-def is_first_migration(setup: Setup) -> bool:
-    return eras_of(setup) == {"v1"}
-
-
 def has_v1_syntax(source: Source) -> bool:
     return "v1" in _eras(source)
 

@@ -48,6 +48,8 @@ class Job:
     drafts: list[Draft]
     restore: frozenset[str] = frozenset()
     """The changed defaults to restore: `external_directory` and `plan`."""
+    layered_as_v1: bool = False
+    """V1's order of layers counts. `--assume-v1` does not undo V2's in files that are native already."""
     woken: set[tuple[str, str, str]] = field(default_factory=set)
     """Rules that make V2 stricter than V1 on purpose, and have been reported."""
     findings: list[Finding] = field(default_factory=list)

@@ -35,7 +35,7 @@ class Clause:
     position: int | None = None
     """In V1's merged order; None if the merge discarded it."""
     twin: Clause | None = None
-    """The rule of the same block that replaced it and says the same, as `edit: false` after `write: false`."""
+    """The rule of the same block that replaced it with the same, as `edit: false` does `write: false`."""
 
     def set_aside(self, code: str, why: str, advice: str = "") -> None:
         self.rules, self.meaning, self.aside = (), (), (code, why, advice)

@@ -53,7 +53,9 @@ def spawn_limits(layers: Layers, start: str, agent: str, *, personal: bool = Fal
     """What V1 denied an agent while it ran as a subagent."""
     job = layers.job
     configs = job.v1_stack(start, "config")
-    stand_in = Block(configs[0] if configs else job.drafts[0], Node.of({}), agent)
+    if not configs:
+        return
+    stand_in = Block(configs[0], Node.of({}), agent)
     depths = [
         (d, e)
         for d in configs

@@ -122,10 +122,7 @@ class _Repairer:
             parts.append((self._v1(scope, personal=True), kept, self._native(scope)))
         top_tail = self._frame(None)[1] if agent else []
         top, own = parts[0], parts[1] if agent else ({}, {}, {})
-        wanted = [
-            [*head, *top, *top_tail, *own, *tail],
-            [*head, top[1], own[1], top[0], top[2], *top_tail, own[0], own[2], *tail],
-        ]
+        wanted = [[*head, *top, *top_tail, *own, *tail]]
         added = self._solve(agent, wanted, lambda: self._present(agent, personal=True), set(actions()))
         self.job.woken.update(added)
         if added:
@@ -144,7 +141,7 @@ class _Repairer:
             own + layers.merged(start, None) + layers.unmerged(start, agent) + layers.unmerged(start, None)
         )
         after = [split(long_output(own, written))] if agent is None or self._can_read(agent) else []
-        if agent and self._mode(agent) != "primary":
+        if agent and layers.definitions.v1_mode(agent, start) != "primary":
             after.append(meant(self._spawn_limits(agent, personal=personal)))
         return [built_in(agent), split(before)], after
 
@@ -158,15 +155,6 @@ class _Repairer:
                     break
         return False
 
-    def _mode(self, agent: str) -> str:
-        ordered = self.layers.definitions.in_v1_order(agent, self.start)
-        modes = (
-            "primary" if d.draft.source.kind == "mode" else d.node.value_at("mode") for d in reversed(ordered)
-        )
-        return str(
-            next(filter(None, modes), table("permissions")["v1"]["agents"].get(agent, {}).get("mode", "all"))
-        )
-
     def _spawn_limits(self, agent: str, *, personal: bool) -> list[Clause]:
         limits = list(spawn_limits(self.layers, self.start, agent, personal=personal))
         for clause in limits:
@@ -176,7 +164,7 @@ class _Repairer:
             limits
             and defined
             and defined[-1].start == self.start
-            and self._mode(agent) == "all"
+            and self.layers.definitions.v1_mode(agent, self.start) in (None, "all")
             and not personal
         ):
             names = ", ".join(rule.action for clause in limits for rule in clause.rules)
