@@ -1,5 +1,120 @@
-"""Checks `ocmigrate audit` against what the real programs make of unmigrated files."""
+"""Checks `ocmigrate audit` against what the real programs make of unmigrated files.
+
+Both ways round: each real loss must have a finding, and each finding's example must be a real loss.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ocmigrate import Finding
+
+from .compare_judge import Changed, decisions
+from .compare_observe import Observation
+from .compare_oracle import PROJECT, READ_RESOURCE, V2_NAME, Check, RuleList, matches
+from .compare_reports import Example, example_in
+
+_V1_NAME = {new: old for old, new in V2_NAME.items()}
+_AGENT_IN = {
+    "agent-lost": re.compile(r"has no agent (.*?): "),
+    "agent-renamed": re.compile(r"V1 called it (.*?), and"),
+    "agent-not-spawnable": re.compile(r"(.*?) had the mode"),
+    "agent-revived": re.compile(r"switches (.*?) off"),
+}
+_NEW_NAME = re.compile(r"calls it (.*)\.$")
 
 
-def audit_faults(*a):
-    return []
+def audit_faults(
+    findings: Sequence[Finding], v1: Observation, v2: Sequence[Observation], counts: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    """What the audit misses. `v2` has one observation for each release."""
+    named = _named_agents(findings)
+    for code, real in _agent_fates(findings, v1, v2).items():
+        counts[f"unmigrated: {code}"] += len(real)
+        yield from ((f"audit misses {code}", name) for name in real - named[code] - named["agent-renamed"])
+    examples = [example for _, example in _widenings(findings)]
+    wider = {
+        (change.before, change.after[2]): change
+        for release in v2
+        for change in decisions(v1, release)[1]
+        if change.wider and not change.exception
+    }
+    counts["unmigrated: rules that V2 widens"] += len(wider)
+    for change in wider.values():
+        if not any(_shows(example, change) for example in examples):
+            yield "audit misses a wider decision", str(change)
+
+
+def false_alarms(
+    findings: Sequence[Finding], v1: Observation, v2: Sequence[Observation], counts: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    """What the audit claims, and the real programs do not bear out."""
+    named = _named_agents(findings)
+    for code, real in _agent_fates(findings, v1, v2).items():
+        yield from ((f"audit wrongly reports {code}", name) for name in named[code] - real)
+    for finding, example in _widenings(findings):
+        counts["unmigrated: examples of the audit tried"] += 1
+        if not any(_is_real(example, v1, release) for release in v2):
+            yield "audit wrongly reports a wider decision", finding.detail
+
+
+def _named_agents(findings: Sequence[Finding]) -> dict[str, set[str]]:
+    return {
+        code: {name for f in findings if f.code == code for name in pattern.findall(f.detail)[:1]}
+        for code, pattern in _AGENT_IN.items()
+    }
+
+
+def _agent_fates(
+    findings: Sequence[Finding], v1: Observation, v2: Sequence[Observation]
+) -> dict[str, set[str]]:
+    before = v1["agents"]
+    new_names = {name for f in findings if f.code == "agent-renamed" for name in _NEW_NAME.findall(f.detail)}
+    after = [(name, agent["mode"]) for release in v2 for name, agent in release["agents"].items()]
+    return {
+        "agent-lost": {name for name in before for release in v2 if name not in release["agents"]},
+        "agent-revived": {name for name, _ in after if name not in before} - new_names,
+        "agent-not-spawnable": {
+            name
+            for name, mode in after
+            if mode == "primary" and before.get(name, {}).get("mode", mode) != mode
+        },
+    }
+
+
+def _widenings(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Example]]:
+    for finding in findings:
+        if finding.code in ("dead-rule", "wider-default") and (example := example_in(finding)):
+            yield finding, example
+
+
+def _in_v1(check: Check) -> list[Check]:
+    """An example's outside path holds for some place of the project, so there are several spellings."""
+    action, resource = check
+    if action == READ_RESOURCE:
+        return [("read", f"mcp:{resource}")]
+    if action == "opencode_list_mcp_resources":
+        return [("read", f"mcp:{resource}:*")]
+    if action in ("read", "edit") and resource.startswith("/"):
+        tail = resource.removeprefix("/parent")
+        return [
+            (action, path) for path in (f"..{tail}", f"../..{tail}", posixpath.relpath(resource, PROJECT))
+        ]
+    return [(_V1_NAME.get(action, action), resource)]
+
+
+def _shows(example: Example, change: Changed) -> bool:
+    action, pattern, effect = change.before
+    return (example.before, example.after) == (effect, change.after[2]) and any(
+        matches(action, name) and matches(pattern, resource) for name, resource in _in_v1(example.check)
+    )
+
+
+def _is_real(example: Example, v1: Observation, v2: Observation) -> bool:
+    return any(
+        RuleList(v2["agents"][name]["rules"]).effect(example.check) == example.after
+        and example.before in map(RuleList(agent["rules"]).effect, _in_v1(example.check))
+        for name, agent in v1["agents"].items()
+        if name in v2["agents"] and example.agent == name
+    )

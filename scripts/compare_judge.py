@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from ocmigrate.tables import table
 
@@ -26,10 +25,6 @@ class Changed:
     after: tuple[str, ...]
     """The rules that decide."""
     exception: str | None
-    by_default: bool
-    """V1's rule is one that every agent starts with."""
-    built_in: bool
-    """V2's rule is one of its own."""
 
     @property
     def wider(self) -> bool:
@@ -42,14 +37,13 @@ class Changed:
         )
 
 
-def decisions(v1: Observation, v2: Observation, stock: Observation) -> tuple[int, list[Changed]]:
-    """How many calls were compared, and those that differ. `stock` is what V2 has with no files at all."""
+def decisions(v1: Observation, v2: Observation) -> tuple[int, list[Changed]]:
+    """How many calls were compared, and those that differ."""
     compared, changed = 0, []
     names = [name for name in v1["agents"] if name not in INTERNAL_AGENTS]
     for name in (name for name in names if name in v2["agents"]):
         before, after = RuleList(v1["agents"][name]["rules"]), RuleList(v2["agents"][name]["rules"])
         written = [rule for rule in after.rules if rule != ["skill", "browser", "deny"]]  # V2's own skill
-        shipped = len(commonprefix([after.rules, stock["agents"].get(name, {}).get("rules", [])]))
         for probe in dict.fromkeys(probes(before.rules, written, names=names)):
             compared += 1
             was, now = before.winner(probe.v1), after.winner(probe.v2)
@@ -59,7 +53,7 @@ def decisions(v1: Observation, v2: Observation, stock: Observation) -> tuple[int
                 exception = _exception(name, probe, old, new, by_default=default)
                 if exception and exception not in table("permissions")["exceptions"]:
                     raise ValueError(f"{exception} is no longer an exception to the promise")
-                changed.append(Changed(name, probe, old, new, exception, default, now < shipped))
+                changed.append(Changed(name, probe, old, new, exception))
     return compared, changed
 
 

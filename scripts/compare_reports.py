@@ -11,7 +11,9 @@ from .compare_oracle import HOME, Check, matches
 
 _EFFECTS = {"allow": "allow", "asked": "ask", "asks ": "ask", "denie": "deny"}
 _COMPARISON = re.compile(
-    r'V1 (allowed|asked about|denied) (\S+)(?: "(.*)")? \(.*\), and V2 (allows|asks about|denies) it', re.S
+    r'V1 (allowed|asked about|denied) (\S+)(?: "(.*)")? \(.*\), and V2[ \d.]* (allows|asks about|denies) it'
+    r" \(.*\), for (.*?)(?:, |\.$)",
+    re.S,
 )
 _QUOTING_RULES = ("rule-woken", "home-in-shell", "parent-path")
 
@@ -22,15 +24,17 @@ class Example(NamedTuple):
     check: Check
     before: str
     after: str
+    agent: str
+    """The first that it names."""
 
 
 def example_in(finding: Finding) -> Example | None:
     if not (found := _COMPARISON.search(finding.detail)):
         return None
-    before, action, resource, after = found.groups("*")
+    before, action, resource, after, agent = found.groups("*")
     if action != "shell":
         resource = re.sub("^~/", f"{HOME}/", resource)
-    return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]])
+    return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]], agent)
 
 
 def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None:
@@ -43,9 +47,9 @@ def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None
         if finding.code in _QUOTING_RULES and any(f'"{one}"' in finding.detail for one in spellings):
             return finding.code
         example = example_in(finding) if finding.code in ("narrower", "global-narrower") else None
-        if example and (example.before, example.after) == (change.before[2], effect):
-            if matches(action, example.check[0]) and matches(pattern, example.check[1]):
-                return finding.code
+        same_way = example and (example.before, example.after) == (change.before[2], effect)
+        if example and same_way and matches(action, example.check[0]) and matches(pattern, example.check[1]):
+            return finding.code
     return None
 
 

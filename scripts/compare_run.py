@@ -12,9 +12,9 @@ import ocmigrate
 from ocmigrate.live import releases
 from platformdirs import user_cache_path
 
-from .compare_audit import audit_faults
+from .compare_audit import audit_faults, false_alarms
 from .compare_judge import Changed, decisions, definition_faults
-from .compare_migration import Migration, migrate
+from .compare_migration import Migration, audit, migrate
 from .compare_models import model_faults
 from .compare_observe import Observation, Project, Tree, observe_all
 from .compare_oracle import READ_RESOURCE
@@ -85,7 +85,7 @@ def compare(
             )
             tally.faults += (("model", case.name, fault) for fault in model_faults(*before[at], real))
         if "audit" in checks:
-            found = audit_faults(*before[at], v1, [old[version][at] for version in v2], tally.counts)
+            found = _audited(*before[at], v1, [old[version][at] for version in v2], tally.counts)
             tally.faults += ((kind, case.name, fault) for kind, fault in found)
             tally.faults += (
                 ("audit after migration", case.name, _shown(finding))
@@ -131,7 +131,7 @@ def _judge(
             tally.notes.append((f"{kind}, reported", case.name, description))
         else:
             tally.faults.append((kind, case.name, description))
-    compared, changed = decisions(v1, v2, stock[1])
+    compared, changed = decisions(v1, v2)
     tally.counts["calls compared"] += compared
     shown = set()
     for change in changed:
@@ -145,6 +145,21 @@ def _judge(
         elif (change.before, change.after) not in shown:
             shown.add((change.before, change.after))
             tally.faults.append((f"{direction} decision", case.name, str(change)))
+
+
+def _audited(
+    home: Tree, project: Project, v1: Observation, v2: Sequence[Observation], counts: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    findings = audit(home, project)
+    yield from (("not proven", _shown(finding)) for finding in findings if finding.code == "not-proven")
+    yield from audit_faults(findings, v1, v2, counts)
+    # The audit speaks of every start folder and of the global folder alone. Only one stack was observed.
+    nested = any(
+        re.search(r"/(\.opencode/|opencode\.jsonc?$)", name.removeprefix(".opencode/"))
+        for name in project.files
+    )
+    if not nested and not (home and project.files) and len(v2) == len(releases.V2):
+        yield from false_alarms(findings, v1, v2, counts)
 
 
 def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
