@@ -99,6 +99,14 @@ class Result:
     out: str
     err: str
 
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def findings(self):
+        return [finding for project in self.json["projects"] for finding in project["findings"]]
+
 
 def run(monkeypatch, folder, *arguments, home, state=None):
     """The command line, in this process, with a scratch home."""

@@ -3,7 +3,6 @@
 `UPDATE_GOLDEN=1 pytest tests/test_golden.py` rewrites the expectations. Read the diff before you commit it.
 """
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -18,7 +17,7 @@ CASES = sorted(path.parent.name for path in GOLDEN.glob("*/input"))
 
 def report_of(result, root):
     lines = [f"exit {result.code}"]
-    for project in json.loads(result.out)["projects"]:
+    for project in result.json["projects"]:
         lines.append(f"\n{project['path']}: {project['status']}. {project['proved']}")
         lines += (
             f"{f['severity']} {f['code']} {f['file']}:{f['line']} {f['message']}" for f in project["findings"]

@@ -26,17 +26,18 @@ class Difference(NamedTuple):
     def exception(self) -> str:
         """The row of the exceptions table that covers it, if any."""
         before, after, action = self.before, self.after, self.calls.v2_action
+        folders = table("permissions")["folders"]
+        if (
+            after.resource in folders["plans"]
+            and self.agent == "plan"
+            and (after.personal or not before.file)
+        ):
+            return "plan-folder"
         if after.action == "external_directory" and after.resource in _data_folders():
-            if not before.file or after.resource in table("permissions")["folders"]["long_output"]:
+            if not before.file or after.resource in folders["long_output"]:
                 return "data-folders"
         elif not before.file and before.resource in _data_folders():
             return "data-folders"
-        if (
-            after.action == "edit"
-            and not before.file
-            and after.resource in table("permissions")["folders"]["plans"]
-        ):
-            return "plan-folder"
         if action == "shell" and (_is_home(after) or (_is_home(before) and before.effect != "deny")):
             return "home-in-shell"
         if action in (READ_RESOURCE, LIST_RESOURCES) and not before.file and ".env" in before.resource:

@@ -56,7 +56,11 @@ class _Proof:
         found = [difference for result in results for difference in self._alone(alone, result, baseline)]
         if has_personal or migration.on_disk is not migration.after:
             results = list(distinct_readings(migration.on_disk, start).values())
+            known = {d._replace(text="") for d in found}
             found = [difference for result in results for difference in self._in_context(baseline, result)]
+            self._report_narrower(
+                "global-narrower", (d for d in found if has_personal and d._replace(text="") not in known)
+            )
         self._unrestored_defaults(found)
         for result in results:
             verdict.findings += changed_definitions(baseline, result, all_v1=migration.layered_as_v1)
@@ -108,7 +112,6 @@ class _Proof:
                 by_code.setdefault(code, []).append(difference)
         for code, same in by_code.items():
             self._report(code, same)
-        self._report_narrower("global-narrower", (d for d in found if d.after.personal or d.before.personal))
         return found
 
     def _blame(self, difference: Difference, baseline: Reading) -> str | None:

@@ -112,22 +112,25 @@ class _Repairer:
 
     def restate_personal(self, agent: str | None) -> None:
         """Copy the user's own restrictions that V1 kept and that the project would cancel."""
+        if not (self._v1(None, personal=True) or self._v1(agent, personal=True)):
+            return  # Among native rules, an override is meant as one.
         head, tail = self._frame(agent, personal=True)
-        parts = []
-        for scope in (None, agent) if agent else (None,):
-            theirs = [
-                c for c in self.layers.unmerged(self.start, scope, personal=True) if c.block.draft.personal
-            ]
-            kept = meant(c for c in theirs if c.rules not in ((ASK_OUTSIDE,), (NO_GENERAL,)))
-            parts.append((self._v1(scope, personal=True), kept, self._native(scope)))
-        top_tail = self._frame(None)[1] if agent else []
-        top, own = parts[0], parts[1] if agent else ({}, {}, {})
-        wanted = [[*head, *top, *top_tail, *own, *tail]]
+        top = [self._v1(None, personal=True), self._personal_native(None), self._native(None)]
+        if agent:
+            top += self._frame(None)[1]
+            top += self._v1(agent, personal=True), self._personal_native(agent), self._native(agent)
+        wanted = [[*head, *top, *tail]]
         added = self._solve(agent, wanted, lambda: self._present(agent, personal=True), set(actions()))
         self.job.woken.update(added)
         if added:
             detail = f"Copied from your own settings: {'; '.join(map(str, added))}."
             self.job.report("global-restated", self._last_block(agent).draft, None, detail)
+
+    def _personal_native(self, agent: str | None) -> Lists:
+        """Without V1's defaults as `--global` writes them, because a project could override those."""
+        default = (ASK_OUTSIDE,) if agent is None else (NO_GENERAL,) if agent == "plan" else None
+        clauses = self.layers.unmerged(self.start, agent, personal=True)
+        return meant(clause for clause in clauses if clause.block.draft.personal and clause.rules != default)
 
     def _frame(self, agent: str | None, *, personal: bool = False) -> tuple[list[Lists], list[Lists]]:
         """What V1 put before and after the written rules, in V2's words."""

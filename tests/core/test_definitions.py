@@ -1,0 +1,152 @@
+"""Agents, commands and skills: their fields, ids and folders."""
+
+import pytest
+
+from tests.core.samples import markdown
+from tests.support import migrated, read_tree
+
+AGENT = ".opencode/agent/a.md"
+
+
+def migrate(tmp_path, files, **options):
+    return migrated(tmp_path, files, v2_defaults=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("maxSteps: 3\ndisable: false", {"mode": "all", "steps": 3, "disabled": False}),
+        ("mode: primary\nmodel: p/m\nvariant: high\nname: a", {"mode": "primary", "model": "p/m#high"}),
+        ("mode: subagent\nmodel: sonnet", {"mode": "subagent"}),
+        ("mode: subagent\ncolor: error", {"mode": "subagent", "color": "#e06c75"}),
+        ("mode: subagent\ncolor: blue\nanything: [1]", {"mode": "subagent"}),
+        ("description: Use when: asked\ntemperature: 1", {"description": "Use when: asked", "mode": "all"}),
+    ],
+)
+def test_an_agent_file_ends_with_native_keys_only(header, expected, tmp_path):
+    body = "\n  Body --- with\ttabs: and no final newline"
+    result = migrate(tmp_path, {AGENT: markdown(header, body)})
+    assert result.data(AGENT) == expected
+    assert result.text(AGENT).endswith(f"\n---\n{body}")
+
+
+def test_an_agent_with_no_header_gains_one(tmp_path):
+    result = migrate(tmp_path, {AGENT: "Just a prompt.\n"}, assume_v1=True)
+    assert result.text(AGENT) == "---\nmode: all\n---\nJust a prompt.\n"
+
+
+def test_a_variant_survives_a_layer_that_changes_the_model(tmp_path):
+    files = {
+        "opencode.json": {"agent": {"a": {"model": "p/old", "variant": "high"}}},
+        AGENT: markdown("model: p/new"),
+    }
+    assert migrate(tmp_path, files).data(AGENT)["model"] == "p/new#high"
+
+
+def test_a_disabled_agent_is_not_revived_by_its_markdown(tmp_path):
+    files = {"opencode.json": {"agent": {"a": {"disable": True}}}, AGENT: markdown("description: d")}
+    assert migrate(tmp_path, files).data(AGENT)["disabled"] is True
+
+
+def test_a_mode_and_an_agent_of_one_name_become_one_entry(tmp_path):
+    config = {
+        "agent": {"a": {"steps": 1, "permission": {"bash": "deny"}}},
+        "mode": {"a": {"tools": {"edit": False}}},
+    }
+    agent = migrate(tmp_path, {"opencode.json": config}).data("opencode.json")["agents"]["a"]
+    assert (agent["steps"], agent["mode"]) == (1, "primary")
+    assert [rule["action"] for rule in agent["permissions"]] == ["shell", "edit"]
+
+
+def test_a_command_keeps_the_fields_of_its_lower_layer(tmp_path):
+    files = {
+        "opencode.json": {"command": {"c": {"template": "old", "agent": "plan", "subtask": True}}},
+        ".opencode/command/c.md": markdown("description: d", "Look at @src/main.py\n"),
+    }
+    result = migrate(tmp_path, files)
+    assert result.data(".opencode/command/c.md") == {"description": "d", "agent": "plan", "subagent": True}
+    assert result.found("command-file-mention")[0].line == 4
+
+
+def test_two_files_may_swap_their_names(space):
+    files = {f".opencode/agent/{a}.md": markdown(f"name: {b}", f"I am {b}.") for a, b in ("ab", "ba")}
+    assert space.write(files).run("--write").code == 0
+    assert all(
+        (space.project / f".opencode/agent/{name}.md").read_text().endswith(f"I am {name}.") for name in "ab"
+    )
+    assert space.run("undo").code == 0
+    assert read_tree(space.project) == {name: text.encode() for name, text in files.items()}
+
+
+@pytest.mark.parametrize("name", ["../escape", "/etc/x", "B", '"a\\0b"', '""', "x" * 300, ".git/hooks/x"])
+def test_a_name_that_cannot_be_a_path_leaves_the_file_alone(name, tmp_path):
+    text = markdown(f"name: {name}\ntemperature: 1")
+    result = migrate(tmp_path, {AGENT: text, ".opencode/agent/b.md": markdown("maxSteps: 1")})
+    assert (result.plan.status, result.text(AGENT)) == ("partial", text)
+    assert result.found("id-not-kept")[0].line == 2
+    assert result.data(".opencode/agent/b.md")["steps"] == 1
+
+
+def test_a_file_placeholder_follows_a_renamed_file(tmp_path):
+    files = {
+        "opencode.json": {"agent": {"b": {"prompt": "{file:./.opencode/agent/a.md}"}}},
+        AGENT: markdown("name: c"),
+    }
+    assert (
+        migrate(tmp_path, files).data("opencode.json")["agents"]["b"]["system"]
+        == "{file:./.opencode/agent/c.md}"
+    )
+
+
+def test_tidy_folders(tmp_path):
+    files = {
+        "opencode.json": {"instructions": [".opencode/agent/mentioned.md"]},
+        ".opencode/agent/mentioned.md": markdown("mode: all"),
+        ".opencode/agent/team/a.md": markdown("mode: all"),
+        ".opencode/mode/m.md": markdown("description: d"),
+        ".opencode/command/c.md": "Do it.",
+        ".opencode/skill/s/SKILL.md": markdown("name: s"),
+        ".opencode/skill/s/data.bin": b"\xff\x00",
+    }
+    result = migrate(tmp_path, files, tidy_folders=True)
+    assert {path.removeprefix(".opencode/") for path in read_tree(tmp_path)} == {
+        *("opencode.json", "agent/mentioned.md", "agents/team/a.md", "agents/m.md", "commands/c.md"),
+        *("skills/s/SKILL.md", "skills/s/data.bin"),
+    }
+    assert result.data(".opencode/agents/m.md")["mode"] == "primary"
+
+
+def test_a_link_out_of_the_project_is_reported_and_not_followed(space, tmp_path):
+    (tmp_path / "elsewhere.md").write_text(text := markdown("temperature: 1"))
+    space.write({"opencode.json": {}, ".opencode/agent/keep": ""})
+    (space.project / AGENT).symlink_to(tmp_path / "elsewhere.md")
+    assert "link-leads-outside" in space.codes("--write")
+    assert (tmp_path / "elsewhere.md").read_text() == text
+
+
+def test_a_folder_that_links_to_its_twin_is_migrated_once(space):
+    space.write({".opencode/agents/a.md": markdown("permission:\n  bash: deny")})
+    (space.project / ".opencode/agent").symlink_to("agents")
+    assert space.run("--write").code == 0
+    assert (space.project / ".opencode/agent").is_symlink()
+    assert space.effect("a", "shell", "ls") == "deny"
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        (
+            {
+                ".opencode/skills/a/SKILL.md": markdown("name: a"),
+                ".opencode/skills/a/b/SKILL.md": markdown("name: b"),
+            },
+            "skill-lost",
+        ),
+        ({".opencode/skills/browser/SKILL.md": markdown("name: browser")}, "skill-lost"),
+        ({".opencode/skills/README.md": "About."}, "skill-appears"),
+        ({AGENT: markdown("mode: subagent\nhidden: true")}, "hidden-subagent"),
+        ({AGENT: markdown("steps: 1"), ".opencode/agents/a.md": markdown("steps: 2")}, "file-shadowed"),
+    ],
+)
+def test_what_no_edit_can_keep_is_reported(files, code, tmp_path):
+    assert code in migrate(tmp_path, files, assume_v1=True).codes
