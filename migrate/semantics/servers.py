@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ..findings import Finding
 from ..masking import show
 from ..setups import Source
+from ..shapes import Verdict, judge
 from ..syntax.tree import Entry
-from .shapes import Verdict, judge
+from ..tables import table
 
 _MIGRATE = "ocmigrate converts it."
 
@@ -99,6 +100,18 @@ def _faults(server: _Server) -> Iterator[Finding]:
     else:
         for entry in server.verdict.ignored:
             if entry is not server.switch or not server.starts:
-                detail = f"{entry.field}: {show(entry.value, entry.field)} is ignored."
-                advice = "If it is a key of the other version's form, ocmigrate converts it."
-                yield server.finding("ignored-setting", entry, detail, advice)
+                yield ignored_key(server.source, entry, ("mcp.*", "mcp.*.oauth"))
+
+
+def ignored_key(source: Source, entry: Entry, prefixes: tuple[str, ...]) -> Finding:
+    """A key that its server or provider does not have in that form. `prefixes` are the rows to look in."""
+    rows, native = table("fields")["fields"], table("fields")["native"]
+    row = next((rows[path] for prefix in prefixes if (path := f"{prefix}.{entry.key}") in rows), None)
+    if row is not None and "inert" in row:
+        code, advice = "inert-field", row["inert"]
+    elif row is not None or any(entry.key in native[prefix].split() for prefix in prefixes):
+        code, advice = "ignored-setting", f"It belongs to the other version's form. {_MIGRATE}"
+    else:
+        code, advice = "unknown-key", ""
+    detail = f"{entry.field}: {show(entry.value, entry.field)} is ignored."
+    return Finding(code, source.path, entry.line, entry.field, detail, advice)

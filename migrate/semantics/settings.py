@@ -3,21 +3,28 @@
 Shares no logic with the translator.
 """
 
+import posixpath
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from ..findings import Finding
 from ..masking import show
 from ..setups import Setup, Source
+from ..shapes import judge
 from ..syntax.tree import Entry, Node
 from ..tables import table
-from .servers import server_findings
-from .shapes import judge
+from .servers import ignored_key, server_findings
 
 _MIGRATE = "ocmigrate converts it."
 _TERMINAL_KEYS = ("theme", "keybinds", "tui")
 _BEATEN_BY = {"snapshot": "snapshots", "attachment": "media", "autoupdate": "update"}
-_DROPPED_FROM_V1_MODELS = ("release_date", "reasoning", "reasoning_options", "temperature")
+_DROPPED_FROM_V1_MODELS = {
+    "release_date": "inert-field",
+    "reasoning": "inert-field",
+    "reasoning_options": "ignored-setting",
+    "temperature": "inert-field",
+}
 
 
 def settings_findings(setup: Setup) -> list[Finding]:
@@ -31,6 +38,7 @@ def settings_findings(setup: Setup) -> list[Finding]:
                 found += _provider_findings(source, stack)
         found += server_findings(stack)
         found += _reopened_providers(stack)
+        found += _unread_instructions(setup, start, stack)
     return list(dict.fromkeys(found))
 
 
@@ -64,7 +72,8 @@ def _ignored_fields(source: Source, node: Node, prefix: str) -> Iterator[Finding
         elif "inert" in row:
             yield _finding("inert-field", source, entry, "has no effect.", row["inert"])
         elif "none" in row:
-            code = "needless-field" if row.get("harmless") else "ignored-setting"
+            harmless = row.get("harmless") or (row.get("switch") and entry.value is False)
+            code = "needless-field" if harmless else "ignored-setting"
             yield _finding(code, source, entry, "is ignored.", row["none"])
         elif path in _TERMINAL_KEYS:
             yield _finding("terminal-setting", source, entry, "is ignored.")
@@ -73,6 +82,9 @@ def _ignored_fields(source: Source, node: Node, prefix: str) -> Iterator[Finding
         elif path in ("model", "small_model") and isinstance(entry.value, str):
             if "/" not in entry.value and "{" not in entry.value:
                 yield _finding("ignored-setting", source, entry, "is skipped.", "Write it as provider/model.")
+            elif path == "model" and "#" in entry.value:
+                advice = "Give the variant in the `model` of each agent that needs it."
+                yield _finding("ignored-setting", source, entry, "runs without its variant.", advice)
         elif path in _BEATEN_BY and node.get(_BEATEN_BY[path]):
             yield _finding("ignored-setting", source, entry, f"gives way to `{_BEATEN_BY[path]}`.", _MIGRATE)
         elif path in ("compaction", "experimental"):
@@ -123,8 +135,7 @@ def _ignored_in_provider(source: Source, provider: Entry, ignored: list[Entry]) 
     passed_on = provider.node.get("options")
     for entry in ignored:
         if not (passed_on and entry.parent is passed_on.node):
-            advice = "If it is a key of the other version's form, ocmigrate converts it."
-            yield _finding("ignored-setting", source, entry, "is ignored.", advice)
+            yield ignored_key(source, entry, ("provider.*.models.*", "provider.*"))
 
 
 def _lost_in_conversion(source: Source, provider: Node) -> Iterator[Finding]:
@@ -133,8 +144,9 @@ def _lost_in_conversion(source: Source, provider: Node) -> Iterator[Finding]:
     addresses = [provider.get("api")]
     for model in provider.members_at("models"):
         addresses.append(model.node.get("provider", "api"))
-        for entry in filter(None, map(model.node.get, _DROPPED_FROM_V1_MODELS)):
-            yield _finding("ignored-setting", source, entry, "is ignored.", _MIGRATE)
+        for key, code in _DROPPED_FROM_V1_MODELS.items():
+            if entry := model.node.get(key):
+                yield _finding(code, source, entry, "is ignored.", _MIGRATE)
         if (status := model.node.get("status")) and status.value == "alpha":
             yield _finding("models-not-hidden", source, status, "no longer hides the model.", _MIGRATE)
         for variant in model.node.members_at("variants"):
@@ -144,6 +156,16 @@ def _lost_in_conversion(source: Source, provider: Node) -> Iterator[Finding]:
         for entry in filter(None, addresses):
             if entry.value != base:
                 yield _finding("ignored-setting", source, entry, "now beats `options.baseURL`.", _MIGRATE)
+
+
+def _unread_instructions(setup: Setup, start: str, stack: list[Source]) -> Iterator[Finding]:
+    own = [source for source in stack if not source.personal]
+    patterns = [str(item) for source in own for item in _listed(source, "instructions") or ()]
+    paths = {name: posixpath.join(start, name) for name in ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")}
+    name = next((name for name, path in paths.items() if setup.files.exists(path)), "AGENTS.md")
+    listed = any(fnmatchcase(name, pattern.removeprefix("./").removeprefix("**/")) for pattern in patterns)
+    if not (name == "AGENTS.md" or listed or setup.is_config_folder or setup.files.exists("AGENTS.md")):
+        yield Finding("instructions-unread", paths[name], 1, None, f"V1 read {name} for want of AGENTS.md.")
 
 
 def _listed(source: Source, key: str) -> list[Any] | None:

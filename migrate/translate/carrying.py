@@ -80,7 +80,7 @@ def find_carrier(
         copied(v, other, draft) for other, e in models for v in variants_in(e, ref.variant if ref else "")
     ]
     wire = provider_data("wire").get(package)
-    if ref and wire:
+    if ref and wire is not None:
         sent = merged(model.get("settings"), model.get("body"), options, *(_options_of(v) for v in declared))
         custom = bool(models) and is_custom(job, draft, ref.provider)
         carrier.withheld = _withheld(ref, str(package), sampling, model, sent, custom, bool(declared))
@@ -124,7 +124,9 @@ def find_carrier(
             {"modelID": ref.model} if carrier.is_alias else {"id": name}, carrier.parts
         )
     else:
-        carrier.obstacle = _obstacle(job, ref, bool(models), known=bool(wire or (package and not values)))
+        carrier.obstacle = _obstacle(
+            job, ref, bool(models), known=wire is not None or bool(package and not values)
+        )
     return carrier
 
 
@@ -187,9 +189,11 @@ def _withheld(
     elif package == "@ai-sdk/openai" and effort not in (None, "none"):
         return dict.fromkeys(_NAMES, "A reasoning effort is set, and V1 then left it out.")
     if unsampled and effort != "none":
-        return dict.fromkeys(_NAMES, f"{model_id} does not take it.")
+        return dict.fromkeys(_NAMES, f"V1 left it out for {model_id}.")
     if flag is False or (flag is None and custom):
         reasons["temperature"] = "V1 sent it only to a model that has `temperature: true`."
+    elif flag is None and effort != "none" and re.search(provider_data("fixed_temperature"), model_id):
+        reasons["temperature"] = f"V1 left it out for {model_id}."
     if package == "@ai-sdk/anthropic" and "claude" in model_id and "temperature" in sampling.keys() - reasons:
         reasons["top_p"] = "V1 left it out beside a temperature."
     if is_compatible(package):

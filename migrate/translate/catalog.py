@@ -1,5 +1,6 @@
 """What is known about a provider or a model: from the files, or else from OpenCode's built-in catalog."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -57,7 +58,14 @@ def package_of(job: Job, draft: Draft, provider: str, model: str | None = None) 
     """The package that served it on V1. None for a provider that neither the files nor the catalog have."""
     defined = any(node.members_at("models") for _, node in written_providers(job, draft, provider))
     fallback = provider_data("default_package") if defined else None
-    return named_package(job, draft, provider, model) or _catalog().get(provider, fallback)
+    return named_package(job, draft, provider, model) or _from_catalog(provider, model) or fallback
+
+
+def _from_catalog(provider: str, model: str | None) -> str | None:
+    gateways = provider_data("gateways")
+    if model and provider in gateways["providers"].split():
+        return str(next(package for ids, package in gateways["packages"].items() if re.search(ids, model)))
+    return _catalog().get(provider)
 
 
 def is_custom(job: Job, draft: Draft, provider: str) -> bool:
@@ -69,12 +77,16 @@ def split_options(options: dict[str, Any], package: str | None) -> dict[str, dic
     """V1's model options as V2's `settings` and `body`."""
     parts: dict[str, dict[str, Any]] = {}
     for key, value in options.items():
-        parts.setdefault("body" if goes_to_body(key, package) else "settings", {})[key] = value
+        part, name = place_of(key, package)
+        parts.setdefault(part, {})[name] = value
     return parts
 
 
-def goes_to_body(option: str, package: str | None) -> bool:
-    return is_compatible(package) and option not in provider_data("compatible_settings").split()
+def place_of(option: str, package: str | None) -> tuple[str, str]:
+    """Whether V2 sends a model option from `settings` or from `body`, and its key there."""
+    if is_compatible(package) and option not in provider_data("compatible_settings").split():
+        return "body", provider_data("compatible_names").get(option, option)
+    return "settings", option
 
 
 class ModelRef(NamedTuple):

@@ -22,6 +22,7 @@ class Row(NamedTuple):
     none: str = ""
     code: bool = False
     harmless: bool = False
+    switch: bool = False
     values: Mapping[str, Any] | None = None
     prefix: str = ""
     note: str = ""
@@ -76,13 +77,20 @@ def apply_rows(job: Job, draft: Draft, node: Node, prefix: str, skip: Collection
         if found is None:
             job.report("unknown-key", draft, entry, f"{shown(entry)} stays, and V2 ignores it.")
         elif found.none:
-            job.set_aside("needless-field" if found.harmless else "no-equivalent", draft, entry, found.none)
+            _set_aside(job, draft, entry, found)
         elif found.inert:
             job.report("inert-field", draft, entry, f"{shown(entry)} stays, and has no effect.", found.inert)
         elif found.to:
             _convert(job, draft, entry, found)
         elif found.path in _parents():
             apply_rows(job, draft, entry.node, found.path)
+
+
+def _set_aside(job: Job, draft: Draft, entry: Entry, found: Row) -> None:
+    if found.switch and entry.value is False:
+        job.set_aside("needless-field", draft, entry, "V2 has no such switch, and it was off.")
+    else:
+        job.set_aside("needless-field" if found.harmless else "no-equivalent", draft, entry, found.none)
 
 
 def _convert(job: Job, draft: Draft, entry: Entry, found: Row) -> None:

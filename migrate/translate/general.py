@@ -1,19 +1,27 @@
 """The top-level settings: those that the field table covers, and the few that need reshaping."""
 
-from ..findings import Finding
 from ..syntax.tree import Entry
-from .fields import add_in_place_of, apply_rows, drop_if_emptied, has_kind, merge, move, native_keys
+from .fields import (
+    add_in_place_of,
+    apply_rows,
+    drop_if_emptied,
+    has_kind,
+    merge,
+    move,
+    native_keys,
+    rows,
+    shown,
+)
 from .job import Draft, Job
 from .layers import always_applies_with, as_written, beside, configs, copied
-from .order import v2_position
 
 
 def translate(job: Job) -> None:
     for draft in configs(job):
         root = draft.root
+        apply_rows(job, draft, root, "")
         if entry := root.get("autoshare"):
             _autoshare(job, draft, entry)
-        apply_rows(job, draft, root, "")
         if entry := root.get("subagent_depth"):
             move(job, draft, entry, root, "experimental", "subagent_depth")
         if (entry := root.get("skills")) and entry.node.kind == "map":
@@ -26,11 +34,12 @@ def translate(job: Job) -> None:
     for start in job.setup.starts:
         _repeat_hidden_keys(job, start, "experimental", native_keys("experimental"))
         _repeat_hidden_keys(job, start, "tool_output", ["max_lines", "max_bytes"])
-    _mention_todo_tool(job)
 
 
 def _autoshare(job: Job, draft: Draft, entry: Entry) -> None:
     if entry.value is True and not any(as_written(other).get("share") for other in beside(job, draft)):
+        detail = f'{shown(entry)} becomes share: "auto", which has no effect.'
+        job.report("inert-field", draft, entry, detail, rows()["share"].inert)
         move(job, draft, entry, draft.root, "share", value="auto")
     else:
         job.set_aside("needless-field", draft, entry, "V2 cannot share sessions.")
@@ -88,19 +97,3 @@ def _repeat_hidden_keys(job: Job, start: str, key: str, known: list[str]) -> Non
                 told.add(member.key)
                 detail = f"V2 takes `{key}` whole from this file, which hides {name} in {draft.source.path}."
                 job.report("layers-differ", top, entry, detail, "Repeat it here if everyone should have it.")
-
-
-def _mention_todo_tool(job: Job) -> None:
-    own = sorted(job.own("config", "agent", "mode"), key=lambda d: (d.is_new, v2_position(d.source)))
-    if job.first_migration and own and not any(_decides_todo(draft) for draft in configs(job)):
-        detail = "V1 gave agents `todowrite`; V2 does not by default."
-        job.findings.append(Finding("todo-tool-off", own[0].source.path, 1, None, detail))
-
-
-def _decides_todo(draft: Draft) -> bool:
-    written = as_written(draft)
-    off = (
-        written.value_at("permission", "todowrite") == "deny"
-        or written.value_at("tools", "todowrite") is False
-    )
-    return off or written.get("experimental", "todo") is not None

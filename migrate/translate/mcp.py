@@ -1,5 +1,6 @@
 """`mcp.NAME` becomes `mcp.servers.NAME`, and V1 keys inside a native server are finished too."""
 
+from ..shapes import judge
 from ..syntax.tree import Entry, Node, Placeholder
 from .fields import (
     apply_rows,
@@ -10,9 +11,10 @@ from .fields import (
     merge,
     move,
     set_aside_invalid,
+    shown,
 )
 from .job import Draft, Job
-from .layers import configs, is_number
+from .layers import as_written, configs, is_number
 from .mcp_layers import convert_switch, reconcile
 
 _PHASES = ("startup", "catalog", "execution")
@@ -28,9 +30,20 @@ def translate(job: Job) -> None:
             _default_timeout(job, draft, timeout)
     reconcile(job, merged_by_v1)
     for draft in job.own("config"):
+        for server in draft.root.members_at("mcp", "servers"):
+            _check(job, draft, server)
         for path in (("mcp", "servers"), ("mcp",)):
             if (entry := draft.root.get(*path)) and any(e.state != "live" for e in entry.node.entries):
                 drop_if_emptied(entry)
+
+
+def _check(job: Job, draft: Draft, server: Entry) -> None:
+    for entry, what in judge(
+        server, "remote" if server.node.value_at("type") == "remote" else "local"
+    ).faults[:1]:
+        entry = entry if entry.line else server
+        detail = f"{entry.field} {what}, so V2 drops the server {server.key}."
+        job.report("mcp-dropped", draft, entry, detail, "Correct the value.")
 
 
 def _is_server(entry: Entry) -> bool:
@@ -54,7 +67,7 @@ def _convert_file(job: Job, draft: Draft, mcp: Node) -> list[Entry]:
     in_v1_syntax = [entry for entry in natives if entry.node.get("enabled") or not entry.node.get("type")]
     for entry in natives:
         _convert_server(job, draft, entry.node)
-    legacy = [entry for entry in legacy if _is_convertible(job, draft, entry)]
+    legacy = [entry for entry in legacy if _is_convertible(job, draft, entry) and _is_read(job, draft, entry)]
     if legacy:
         holder = holder or mcp.add("servers", {}, before=legacy[0])
         in_v1_syntax += [_move_server(job, draft, entry, holder.node) for entry in legacy]
@@ -71,6 +84,33 @@ def _is_convertible(job: Job, draft: Draft, server: Entry) -> bool:
     for entry in opaque:
         leave_in_v1_form(job, draft, entry)
     return not opaque
+
+
+def _is_read(job: Job, draft: Draft, server: Entry) -> bool:
+    """Of an entry with a wrong value V1 read only `enabled`. False if nothing is left of it."""
+    switch, kind = server.node.get("enabled"), server.node.value_at("type")
+    if kind is None or switch is None or not isinstance(switch.value, bool):
+        return True
+    faults = judge(server, "v1_remote" if kind == "remote" else "v1_local").faults
+    # V1 takes V2's form of a timeout too.
+    faults = [(entry, what) for entry, what in faults if entry.key != "timeout" or entry.node.kind != "map"]
+    if not faults:
+        return True
+    why = f"{faults[0][0].field} {faults[0][1]}, so V1 read only `enabled`."
+    elsewhere = any(
+        as_written(other).get("mcp", server.key) or as_written(other).get("mcp", "servers", server.key)
+        for other in configs(job)
+        if other is not draft
+    )
+    if switch.value and not elsewhere:
+        job.set_aside("mcp-malformed", draft, server, why=why)
+        return False
+    job.report("mcp-malformed", draft, server, f"{shown(server)} is cut down to its switch. {why}")
+    for member in server.node.members():
+        if member is not switch:
+            job.reported.add(member)
+            member.comment_out()
+    return True
 
 
 def _move_server(job: Job, draft: Draft, server: Entry, servers: Node) -> Entry:

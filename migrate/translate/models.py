@@ -4,7 +4,7 @@ import math
 import re
 
 from ..syntax.tree import Entry, Node
-from .catalog import goes_to_body, package_of, written_providers
+from .catalog import package_of, place_of, written_providers
 from .fields import (
     add_in_place_of,
     apply_rows,
@@ -73,11 +73,14 @@ def _options(job: Job, draft: Draft, options: Entry, package: str | None) -> Non
         if holder and binding and binding.value is False:
             move(job, draft, binding, model, "compatibility", "supportsThinkingBlockBinding", before=options)
             drop_if_emptied(holder)
-    for_body = [entry for entry in options.node.members() if goes_to_body(entry.key, package)]
+    for_body = [entry for entry in options.node.members() if place_of(entry.key, package)[0] == "body"]
     key = "body" if for_body == options.node.members() else "settings"
-    if key == "settings":
-        for entry in for_body:
-            move(job, draft, entry, model, "body", entry.key, before=options)
+    for entry in for_body:
+        name = place_of(entry.key, package)[1]
+        if key == "body":
+            move(job, draft, entry, options.node, name)
+        else:
+            move(job, draft, entry, model, "body", name, before=options)
     if twin := model.get(key):
         merge(job, draft, options, twin)
     else:

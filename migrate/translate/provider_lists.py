@@ -70,7 +70,9 @@ def _from_list(job: Job, draft: Draft, entry: Entry, into: Node, before: Entry |
             made.append(into.add(None, _policy(current_id(name), effect), before=before))
             item.retire(made[-1])
             if current_id(name) != name:
-                detail = f"{name} is now part of {current_id(name)}, so this {effect}s all of that provider."
+                detail = (
+                    f"{name} is now part of {current_id(name)}, so the {effect} covers all of that provider."
+                )
                 job.report("provider-renamed", draft, item, detail, "Check that this is what you want.")
     return made
 

@@ -1,5 +1,10 @@
 """`provider` becomes `providers`, and V1 keys inside a native provider are finished too."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..findings import Finding
+from ..shapes import judge
 from ..syntax.tree import Entry, Node, Placeholder
 from .catalog import (
     current_id,
@@ -19,6 +24,7 @@ _COPIED_AS_THEY_ARE = (".options.", ".limit.", ".cost.", ".headers.", ".variants
 
 
 def translate(job: Job) -> None:
+    earlier = len(job.findings)
     for draft in configs(job):
         native, legacy = draft.root.get("providers"), draft.root.get("provider")
         for entry in draft.root.members_at("providers"):
@@ -29,6 +35,30 @@ def translate(job: Job) -> None:
     for draft in configs(job):
         for entry in draft.root.members_at("providers"):
             _hide_models(job, draft, entry)
+            _check(job, draft, entry)
+    job.findings[earlier:] = _without_repeats(job.findings[earlier:])
+
+
+def _check(job: Job, draft: Draft, provider: Entry) -> None:
+    for entry, what in judge(provider, "provider").faults[:1]:
+        entry = entry if entry.line else provider
+        detail = f"{entry.field} {what}, so V2 drops {provider.key}."
+        job.report("provider-dropped", draft, entry, detail, "Correct the value.")
+
+
+def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:
+    """A label that forty models of a provider have is one note."""
+    groups: dict[object, list[Finding]] = {}
+    for found in findings:
+        provider, _, rest = (found.field or "").partition(".models.")
+        said = provider, rest.rpartition(".")[2], found.message.removeprefix(found.field or "")
+        groups.setdefault(
+            (found.file, said) if rest and found.code == "needless-field" else found, []
+        ).append(found)
+    for first, *others in groups.values():
+        lines = ", ".join(str(other.line) for other in others)
+        also = f" So is the same at line{'s' * (len(others) > 1)} {lines}."
+        yield replace(first, detail=first.detail + also) if others else first
 
 
 def _convert_v1_map(job: Job, draft: Draft, legacy: Entry, native: Entry | None) -> None:
@@ -76,6 +106,9 @@ def _is_convertible(job: Job, draft: Draft, provider: Entry) -> bool:
 def _convert(job: Job, draft: Draft, provider: Entry) -> None:
     node = provider.node
     if (options := node.get("options")) and has_kind(job, draft, options, "map"):
+        if (query := options.node.get("queryParams")) and is_compatible(package_of(job, draft, provider.key)):
+            advice = "V2 adds no query to the address for this package. Have a proxy add it."
+            job.set_aside("no-equivalent", draft, query, advice)
         _options(job, draft, node, options)
     if api := node.get("api"):
         convert_address(job, draft, provider.key, api, node)

@@ -8,13 +8,14 @@ from typing import Any
 from ..masking import show
 from ..syntax.tree import Entry
 from .carrying import Carrier, find_carrier
-from .catalog import ModelRef
-from .fields import row_for, shown
+from .catalog import ModelRef, provider_data
+from .fields import row_for, rows, shown
 from .job import Job
 from .layers import as_map, copied, has_placeholder, merged, start_of
 from .model_refs import Definition, definitions_in, model_users
 
-_SAMPLING_ROWS = ("agent.*.temperature", "agent.*.top_p", "agent.*.options", "agent.*.*")
+_UNKNOWN = "agent.*.*"
+_SAMPLING_ROWS = ("agent.*.temperature", "agent.*.top_p", "agent.*.options", _UNKNOWN)
 _RULE = "V2 sends such values only from a model or its variant."
 _Held = tuple[Definition, Entry]
 
@@ -24,7 +25,11 @@ def translate(job: Job) -> None:
     for agent in definitions_in(job.own("config", "agent", "mode"), "agents"):
         for entry in agent.node.members():
             found = row_for("agent.*", entry.key)
-            if found and found.path in _SAMPLING_ROWS:
+            if entry.key == "options" and entry.value == {}:
+                entry.retire()
+            elif found and found.path == _UNKNOWN and _looks_like_a_rule(entry):
+                job.set_aside("misplaced-rule", agent.draft, entry)
+            elif found and found.path in _SAMPLING_ROWS:
                 by_agent.setdefault((start_of(agent.draft), agent.name), []).append((agent, entry))
             elif found and found.none:
                 job.set_aside("foreign-agent-key", agent.draft, entry, found.none)
@@ -37,6 +42,12 @@ def translate(job: Job) -> None:
         layers = {start: _layers_by_agent(job, start) for start in {start for start, _ in by_agent}}
         for (start, name), held in by_agent.items():
             _settle(job, layers[start].get(name, []), held, with_variant)
+
+
+def _looks_like_a_rule(entry: Entry) -> bool:
+    """Such as `bash: deny`, indented one level too little."""
+    effects = [e.node.value for e in (entry, *entry.node.walk()) if e.node.kind != "map"]
+    return bool(effects) and all(effect in ("allow", "ask", "deny") for effect in effects)
 
 
 def _layers_by_agent(job: Job, start: str) -> dict[str, list[Definition]]:
@@ -95,12 +106,13 @@ def _is_portable(agent: Definition, entry: Entry) -> bool:
 def _report(job: Job, held: list[_Held], carrier: Carrier, carried: bool) -> None:
     explained = False
     for agent, entry in sorted(held, key=lambda pair: pair[1].key not in ("temperature", "top_p")):
-        found = row_for("agent.*", entry.key)
-        advice = found.none if found else ""
-        code = "foreign-agent-key" if found and found.path == "agent.*.*" else "sampling-set-aside"
+        for_model = entry.key in provider_data("model_options").split()
+        found = rows().get("agent.*.options" if for_model else f"agent.*.{entry.key}") or rows()[_UNKNOWN]
+        advice, foreign = found.none, found.path == _UNKNOWN
+        code = "foreign-agent-key" if foreign else "sampling-set-aside"
         if entry.key in carrier.withheld:
             job.set_aside("sampling-never-sent", agent.draft, entry, why=carrier.withheld[entry.key])
-        elif not _is_portable(agent, entry) or not carrier.parts:
+        elif not _is_portable(agent, entry) or not carrier.parts or (foreign and not carried):
             job.set_aside(code, agent.draft, entry, advice)
         elif carried:
             job.set_aside("sampling-carried", agent.draft, entry, why=f"The agent now uses {carrier.result}.")

@@ -11,6 +11,7 @@ from . import (
     providers,
     sampling,
     terminal,
+    todo,
 )
 from .job import Job
 
@@ -25,6 +26,7 @@ _SECTIONS = (
     model_refs,
     sampling,
     instructions,
+    todo,
     terminal,
     environment,
 )

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ..syntax.tree import Entry, Node
-from .catalog import goes_to_body, is_compatible, is_custom, provider_data, written_providers
+from .catalog import is_compatible, is_custom, place_of, provider_data, written_providers
 from .fields import add_in_place_of, has_kind, move, set_aside_invalid
 from .job import Draft, Job
 from .layers import as_map, is_number
@@ -29,7 +29,10 @@ def convert_variants(job: Job, draft: Draft, provider: str, model: Entry, packag
     rebuilt = bool(reasoning) or (custom and not lower)
     for entry in removed:
         budgeted = ("budget" in reasoning and "effort" not in reasoning) or reasoning.get("toggle")
-        if rebuilt and not (budgeted and entry.key in ("none", "thinking", "high", "max")):
+        elsewhere = entry.key in provider_data("generated_variants").split() or any(
+            found.node.get("variants") for found in lower
+        )
+        if not elsewhere or (rebuilt and not (budgeted and entry.key in ("none", "thinking", "high", "max"))):
             job.set_aside("needless-field", draft, entry, "The variant is left out.")
         else:
             job.set_aside("variant-not-removed", draft, entry)
@@ -49,9 +52,9 @@ def _as_list(job: Job, draft: Draft, declared: Entry, package: str | None) -> No
             if option.key == "disabled":
                 option.retire(name)
                 continue
-            part = "body" if goes_to_body(option.key, package) else "settings"
+            part, key = place_of(option.key, package)
             parts[part] = parts.get(part) or node.add(part, {}).node
-            parts[part].adopt(option)
+            move(job, draft, option, parts[part], key)
         native.node.adopt(variant)
     declared.retire(native)
 

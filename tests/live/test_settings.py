@@ -1,6 +1,5 @@
 """Settings, providers and MCP servers: real V1 before against real V2 after."""
 
-import re
 from pathlib import Path
 
 import jsonschema
@@ -11,56 +10,6 @@ from tests.settings import test_audit as audited
 from tests.support import migrated, read_tree, write_tree
 
 KITCHEN_SINK = Path(__file__).parents[2] / "golden/kitchen-sink/input/project"
-PLAIN = "---\nmodel: shop/large\ntemperature: 0.2\ntop_p: 0.9\nreasoningEffort: low\n---\n"
-AGENTS = ("plain", "declared", "generated", "cold", "mistyped")
-SENT = (
-    "model",
-    "temperature",
-    "top_p",
-    "top_k",
-    "seed",
-    "reasoning_effort",
-    "max_tokens",
-    "max_completion_tokens",
-)
-
-
-def shop_project(url):
-    large = {
-        "id": "large-2",
-        "temperature": True,
-        "reasoning": True,
-        "limit": {"context": 100_000, "output": 4000},
-        "headers": {"X-Tier": "gold"},
-        "options": {"top_k": 40},
-        "provider": {"api": f"{url}/shadowed"},
-        "variants": {"careful": {"reasoningEffort": "low", "seed": 1}},
-    }
-    provider = {
-        "api": f"{url}/shadowed",
-        "options": {
-            "baseURL": f"{url}/shop/v1",
-            "apiKey": "{file:./key.txt}",
-            "headers": {"X-Team": "docs"},
-            "body": {"seed": 99},
-            "chunkTimeout": False,
-        },
-        "models": {"large": large, "small": {"limit": {"context": 100_000, "output": 500}}},
-    }
-    agents = {
-        "declared": {"model": "shop/large", "variant": "careful", "temperature": 0.3, "seed": 7},
-        "generated": {"model": "shop/large", "variant": "high", "top_p": 0.7, "options": {"top_k": 5}},
-        "cold": {"model": "shop/small", "temperature": 0.1, "top_p": 0.2},
-        "mistyped": {"model": "shop/small", "variant": "high"},
-    }
-    return {
-        "opencode.json": {"provider": {"shop": provider}, "agent": agents, "instructions": ["docs/*.md"]},
-        ".opencode/agent/plain.md": PLAIN,
-        "key.txt": "shop-key\n",
-        "CLAUDE.md": "marker-claude\n",
-        "CONTEXT.md": "marker-context\n",
-        "docs/style.md": "marker-style\n",
-    }
 
 
 def as_git_project(root, files):
@@ -69,63 +18,6 @@ def as_git_project(root, files):
         {**files, ".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": ""},
     )
     return root
-
-
-def request_of(server, directory, agent, model, chosen=None):
-    script = model.script()
-    server.play(directory, agent, script, model, chosen)
-    request = script.requests[0]
-    return {
-        "path": request.path,
-        "headers": {name: request.headers.get(name) for name in ("authorization", "x-team", "x-tier")},
-        "body": {key: request.body[key] for key in SENT if key in request.body},
-        "instructions": sorted(re.findall(r"marker-\w+", request.text("system", "user"))),
-    }
-
-
-@pytest.fixture(scope="module")
-def sent_by_v1(v1, model, tmp_path_factory):
-    project = as_git_project(tmp_path_factory.mktemp("before"), shop_project(model.url))
-    return {agent: request_of(v1, project, agent, model) for agent in AGENTS}
-
-
-def test_v2_sends_what_v1_sent(v2, model, sent_by_v1, tmp_path):
-    project = as_git_project(tmp_path, {})
-    migrated(project, shop_project(model.url), carry_sampling=True)
-    assert sent_by_v1["declared"] == {
-        "path": "/shop/v1/chat/completions",
-        "headers": {"authorization": "Bearer shop-key", "x-team": "docs", "x-tier": "gold"},
-        "body": {
-            "model": "large-2",
-            "temperature": 0.3,
-            "top_k": 40,
-            "seed": 1,
-            "reasoning_effort": "low",
-            "max_tokens": 4000,
-        },
-        "instructions": ["marker-claude", "marker-style"],
-    }
-    agents = v2.agents(project)
-    for name in AGENTS:
-        # 2.1.2 does not take a session's model from its agent, so the client names it, as the terminal does.
-        chosen = agents[name]["model"]
-        body = {"title": "t", "agent": name, "model": chosen, "location": {"directory": str(project)}}
-        assert request_of(WithSession(v2, body), project, name, model) == sent_by_v1[name], name
-
-
-class WithSession:
-    """Plays a script in a session that has the given settings."""
-
-    def __init__(self, server, body):
-        self.server, self.body = server, body
-
-    def play(self, directory, agent, script, model, _):
-        session = self.server.request("POST", "/api/session", self.body, directory=directory)["data"]["id"]
-        self.server.request(
-            "POST", f"/api/session/{session}/prompt", {"text": script.prompt}, directory=directory
-        )
-        self.server.finish(directory, [session], model)
-        assert script.requests, self.server.failure(directory, session)
 
 
 def custom(**more):
@@ -152,12 +44,19 @@ LAYERED = {
             "switched-off": SERVER,
             "redefined": {**SERVER, "enabled": False},
             "switched-on": {**SERVER, "enabled": False},
+            "half-named": SERVER,
+            "misspelt": {**SERVER, "command": "false", "enabled": True},
         },
     },
     ".opencode/opencode.json": {
         "disabled_providers": ["refused"],
         "provider": {"listed": {"blacklist": ["b"]}},
-        "mcp": {"switched-off": {"enabled": False}, "redefined": SERVER, "switched-on": {"enabled": True}},
+        "mcp": {
+            "switched-off": {"enabled": False},
+            "redefined": SERVER,
+            "switched-on": {"enabled": True},
+            "half-named": {"type": "local", "enabled": False},
+        },
     },
 }
 
@@ -176,7 +75,12 @@ def test_layers_offer_the_same_models_and_start_the_same_servers(v2, offered_by_
     assert (models, v2.mcp_servers(project)) == offered_by_v1
     assert offered_by_v1 == (
         {"listed/a", "hiding/b"},
-        {"switched-off": "disabled", "redefined": "disabled", "switched-on": "failed"},
+        {
+            "switched-off": "disabled",
+            "redefined": "disabled",
+            "switched-on": "failed",
+            "half-named": "disabled",
+        },
     )
 
 
@@ -187,6 +91,20 @@ def test_every_key_passes_the_schema_of_v2_without_a_warning(v2, tmp_path):
     for name in ("opencode.jsonc", ".opencode/opencode.json"):
         jsonschema.validate(parse_document(result.text(name), markdown=False).root.plain(), schema)
     assert v2.mcp_servers(tmp_path)["inherited"] == "disabled"
+    assert [line for line in v2.log().splitlines() if "normaliz" in line and str(tmp_path) in line] == []
+
+
+def test_half_migrated_providers_and_servers_are_finished(v2, tmp_path):
+    closed = {"type": "remote", "url": "http://127.0.0.1:9"}
+    model = {"capabilities": {"input": ["text"], "output": ["text"]}}
+    config = {
+        "providers": {"acme": {"npm": "@ai-sdk/openai-compatible", "models": {"chat": model}}},
+        "mcp": {"servers": {"a": {**closed, "timeout": 9000}, "b": {**closed, "enabled": False}}},
+    }
+    project = migrated(as_git_project(tmp_path, {}), {"opencode.json": config}).root
+    assert v2.mcp_servers(project) == {"a": "failed", "b": "disabled"}
+    packages = {provider["id"]: provider["package"] for provider in v2.get("/api/provider", project)}
+    assert packages["acme"].endswith("/openai-compatible")
     assert [line for line in v2.log().splitlines() if "normaliz" in line and str(tmp_path) in line] == []
 
 

@@ -117,3 +117,23 @@ def test_a_provider_list_that_a_lower_file_defeats(tmp_path):
     assert [(f.code, f.file) for f in audit(tmp_path, files)] == [
         ("provider-reopened", ".opencode/opencode.json")
     ]
+
+
+@pytest.mark.parametrize(
+    ("key", "code"), [("env", "inert-field"), ("disabled", "ignored-setting"), ("note", "unknown-key")]
+)
+def test_the_advice_for_an_ignored_key_fits_it(tmp_path, key, code):
+    assert [f.code for f in audit(tmp_path, {"opencode.json": {"mcp": {"a": {**LOCAL, key: False}}}})] == [
+        code
+    ]
+
+
+def test_the_variant_of_the_default_model_is_ignored(tmp_path):
+    assert [f.field for f in audit(tmp_path, {"opencode.json": {"model": "a/b#high"}})] == ["model"]
+
+
+def test_an_instruction_file_is_unread_until_migration(tmp_path):
+    files = {"opencode.json": {"snapshot": False}, "CLAUDE.md": "Be brief."}
+    assert [(f.code, f.file) for f in audit(tmp_path, files)] == [("instructions-unread", "CLAUDE.md")]
+    migrated(tmp_path, {})
+    assert audit(tmp_path) == []

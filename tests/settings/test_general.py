@@ -46,7 +46,7 @@ def test_a_native_file_is_left_alone(run):
         },
         "mcp": {"servers": {"s": {"type": "remote", "url": "u", "timeout": {"startup": 5}}}},
     }
-    result = run(native, {"CLAUDE.md": "Be brief."})
+    result = run(native, {"CLAUDE.md": "Be brief, and use todowrite."})
     assert (result.plan.changes, result.codes) == ((), [])
 
 
@@ -175,9 +175,33 @@ def test_the_global_stand_in_is_still_read(home):
     assert result.found("global-toml")[0].file == "config"
 
 
-def test_the_todo_tool_is_mentioned_unless_a_file_decides(run):
-    assert "todo-tool-off" in run({"snapshot": False}).codes
-    assert "todo-tool-off" not in run({"snapshot": False}, personal={"experimental": {"todo": True}}).codes
+def test_a_half_migrated_project_is_told_of_the_stand_in(run):
+    result = run({"snapshot": False, "update": "auto"}, {"CLAUDE.md": "Be brief."})
+    assert "instructions" not in result.config
+    assert [f.file for f in result.found("instructions-unread")] == ["CLAUDE.md"]
+
+
+@pytest.mark.parametrize(
+    ("config", "files", "places"),
+    [
+        ({}, {}, []),
+        ({"tools": {"todowrite": False}, "permission": {"todowrite": "deny"}}, {}, []),
+        ({"permission": {"todowrite": "allow"}}, {}, [("opencode.json", 4)]),
+        ({}, {".opencode/agent/x.md": "Plan.\nKeep a list with TodoWrite.\n"}, [(".opencode/agent/x.md", 2)]),
+        ({}, {"AGENTS.md": "Use `todowrite`."}, [("AGENTS.md", 1)]),
+        ({"experimental": {"todo": True}}, {"AGENTS.md": "Use `todowrite`."}, []),
+    ],
+)
+def test_the_todo_tool_is_mentioned_where_a_file_counts_on_it(run, config, files, places):
+    assert [
+        (f.file, f.line) for f in run({"snapshot": False, **config}, files).found("todo-tool-off")
+    ] == places
+
+
+@pytest.mark.parametrize(("value", "severity"), [(True, "warning"), (False, "note")])
+def test_a_lost_switch_matters_only_if_it_was_on(run, value, severity):
+    findings = run({"experimental": {"openTelemetry": value}}).plan.findings
+    assert [f.severity for f in findings if f.field == "experimental.openTelemetry"] == [severity]
 
 
 def test_dead_variables_are_named_without_their_values(run, monkeypatch):
@@ -187,8 +211,8 @@ def test_dead_variables_are_named_without_their_values(run, monkeypatch):
     monkeypatch.setenv("OPENCODE_LOG_LEVEL", "private-word")
     findings = run({}).plan.findings
     assert [(f.field, f.severity) for f in findings] == [
+        ("OPENCODE_PERMISSION", "error"),
         ("OPENCODE_CONFIG_CONTENT", "warning"),
         ("OPENCODE_EXPERIMENTAL_OXFMT", "warning"),
-        ("OPENCODE_PERMISSION", "error"),
     ]
     assert not any("private-word" in f.message for f in findings)

@@ -100,3 +100,25 @@ def test_an_unquoted_switch_keeps_its_server_in_v1_form(run):
     result = run('{"mcp": {"a": {"type": "local", "command": ["x"], "enabled": {env:ON}}}}')
     assert not result.plan.changes
     assert result.found("left-in-v1-form")[0].field == "mcp.a.enabled"
+
+
+@pytest.mark.parametrize("fault", [{"command": "serve"}, {"type": "stdio"}, {"environment": {"PORT": 1}}])
+def test_a_server_that_v1_could_not_read_is_set_aside(run, fault):
+    result = run(mcp(a={**LOCAL, **fault, "enabled": True}, b=LOCAL))
+    assert result.config == mcp(servers={"b": LOCAL})
+    assert f"mcp.a.{next(iter(fault))}" in result.found("mcp-malformed")[0].detail
+
+
+def test_an_incomplete_entry_was_only_a_switch(run):
+    result = run(mcp(a=LOCAL), {UPPER: mcp(a={"type": "remote", "enabled": False})})
+    assert result.data(UPPER)["mcp"]["servers"]["a"] == {**LOCAL, "disabled": True}
+
+
+def test_an_incomplete_entry_keeps_a_personal_server_off(run):
+    result = run(mcp(a={"type": "remote", "enabled": False}), personal=mcp(a=REMOTE))
+    assert result.config["mcp"]["servers"]["a"] == {"type": "local", "command": [], "disabled": True}
+
+
+def test_a_server_that_v2_will_drop_is_an_error(run):
+    (finding,) = run(mcp(a={"type": "remote"})).found("mcp-dropped")
+    assert (finding.severity, finding.line, "`url`" in finding.detail) == ("error", 3, True)

@@ -52,6 +52,7 @@ def test_options_of_a_compatible_catalog_provider_go_to_the_body(run):
         ({"id": "real"}, {"modelID": "real"}),
         ({"release_date": "2026-03"}, {"releaseDate": "2026-03"}),
         ({"release_date": "March"}, {}),
+        ({"options": {"textVerbosity": "low", "user": "u"}}, {"body": {"verbosity": "low", "user": "u"}}),
         ({"status": "alpha"}, {"disabled": True}),
         ({"status": "beta"}, {}),
         ({"interleaved": {"field": "r"}}, {"compatibility": {"reasoningField": "r"}}),
@@ -275,3 +276,33 @@ def test_a_refusal_that_cannot_be_kept_is_an_error(run, config, files, personal)
 def test_a_personal_refusal_that_the_project_had_lifted_is_reported(run):
     result = run({"disabled_providers": []}, personal={"disabled_providers": ["b"]})
     assert '"b"' in result.found("provider-closed")[0].detail
+
+
+def test_a_provider_that_v2_will_drop_is_an_error(run):
+    _, result = converted(run, {"capabilities": {"reasoning": True}})
+    assert result.found("provider-dropped")[0].field == "provider.shop.models.m.capabilities.reasoning"
+
+
+def test_a_label_on_many_models_is_one_note(run):
+    models = {name: {"attachment": name != "d"} for name in ("a", "b.1", "c", "d")}
+    first, other = run({"provider": {"shop": {"models": models}}}).found("needless-field")
+    assert (first.line, first.detail.endswith("lines 9, 12."), other.line) == (6, True, 15)
+
+
+def test_a_disabled_variant_that_nothing_defines_is_no_loss(run):
+    _, result = converted(run, {"variants": {"mine": {"disabled": True}}}, "openai")
+    assert "variant-not-removed" not in result.codes
+
+
+@pytest.mark.parametrize(("package", "kept"), [(COMPATIBLE, False), ("@ai-sdk/azure", True)])
+def test_a_query_that_v2_does_not_send_is_reported(run, package, kept):
+    _, result = converted(run, {}, npm=package, options={"queryParams": {"v": "1"}})
+    assert ("settings" in result.config["providers"]["shop"], "no-equivalent" in result.codes) == (
+        kept,
+        not kept,
+    )
+
+
+@pytest.mark.parametrize(("name", "part"), [("glm-5", "body"), ("claude-opus-4-5", "settings")])
+def test_the_options_of_a_gateway_model_follow_its_package(run, name, part):
+    assert converted(run, {"options": {"thinking": {}}}, "opencode", name)[0] == {part: {"thinking": {}}}

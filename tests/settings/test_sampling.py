@@ -80,6 +80,8 @@ def test_the_names_on_the_wire(run, ref, body):
         ({}, {"model": "anthropic/claude-opus-4-7"}),
         ({}, {"model": "openai/gpt-4.1", "reasoningEffort": "low"}),
         ({}, {"model": "openai/gpt-5"}),
+        ({}, {"model": "opencode/kimi-k3"}),
+        ({}, {"model": "openrouter/anthropic/claude-opus-4.7"}),
     ],
 )
 def test_what_v1_withheld_is_not_added(run, config, agent):
@@ -116,3 +118,16 @@ def test_a_personal_variant_is_not_copied(run):
     result = run({"agent": {"x": agent}}, personal=personal, carry_sampling=True)
     assert "providers" not in result.config
     assert not any("private-word" in f.message for f in result.plan.findings)
+
+
+def test_a_misplaced_permission_is_not_taken_for_a_model_option(run):
+    name, _, result = carry(run, shop(), model="shop/m", webfetch="deny", bash={"rm *": "ask"}, options={})
+    assert name == "m"
+    assert [f.field for f in result.found("misplaced-rule")] == ["agent.x.webfetch", "agent.x.bash"]
+    assert "sampling-set-aside" not in result.codes
+
+
+def test_a_label_is_told_from_a_model_option(run):
+    result = run({**shop(), "agent": {"x": {"model": "shop/m", "category": "a", "reasoningEffort": "low"}}})
+    assert result.found("foreign-agent-key")[0].detail == 'agent.x.category: "a" is set aside.'
+    assert result.found("sampling-set-aside")[0].field == "agent.x.reasoningEffort"

@@ -75,5 +75,5 @@ def test_an_unreadable_cli_json_is_not_replaced(run_global):
 
 def test_the_settings_of_a_project_are_reported(run):
     result = run({"theme": "nord"}, {".opencode/tui.jsonc": {"mouse": False}})
-    assert [f.file for f in result.found("terminal-setting")] == ["opencode.json", ".opencode/tui.jsonc"]
+    assert [f.file for f in result.found("terminal-setting")] == [".opencode/tui.jsonc", "opencode.json"]
     assert not list(result.root.rglob("cli.json"))
