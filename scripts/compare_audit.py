@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 
 from ocmigrate import Finding
 
-from .compare_judge import Changed, decisions
+from .compare_judge import decisions
 from .compare_observe import Observation
-from .compare_oracle import PROJECT, READ_RESOURCE, V2_NAME, Check, RuleList, matches
+from .compare_oracle import PROJECT, READ_RESOURCE, V2_NAME, Check, RuleList
 from .compare_reports import Example, example_in
 
 _V1_NAME = {new: old for old, new in V2_NAME.items()}
@@ -33,16 +33,16 @@ def audit_faults(
     for code, real in _agent_fates(findings, v1, v2).items():
         counts[f"unmigrated: {code}"] += len(real)
         yield from ((f"audit misses {code}", name) for name in real - named[code] - named["agent-renamed"])
-    examples = [example for _, example in _widenings(findings)]
+    dead = {rule for _, example in _widenings(findings) for rule in _deciding_in_v1(example, v1)}
     wider = {
-        (change.before, change.after[2]): change
+        change.before: change
         for release in v2
         for change in decisions(v1, release)[1]
         if change.wider and not change.exception
     }
     counts["unmigrated: rules that V2 widens"] += len(wider)
     for change in wider.values():
-        if not any(_shows(example, change) for example in examples):
+        if change.before not in dead:
             yield "audit misses a wider decision", str(change)
 
 
@@ -104,17 +104,14 @@ def _in_v1(check: Check) -> list[Check]:
     return [(_V1_NAME.get(action, action), resource)]
 
 
-def _shows(example: Example, change: Changed) -> bool:
-    action, pattern, effect = change.before
-    return (example.before, example.after) == (effect, change.after[2]) and any(
-        matches(action, name) and matches(pattern, resource) for name, resource in _in_v1(example.check)
-    )
+def _deciding_in_v1(example: Example, v1: Observation) -> list[tuple[str, ...]]:
+    rules = RuleList(v1["agents"].get(example.agent, {}).get("rules", ()))
+    return [tuple(rules.rules[rules.winner(check)]) for check in _in_v1(example.check) if rules.rules]
 
 
 def _is_real(example: Example, v1: Observation, v2: Observation) -> bool:
-    return any(
-        RuleList(v2["agents"][name]["rules"]).effect(example.check) == example.after
-        and example.before in map(RuleList(agent["rules"]).effect, _in_v1(example.check))
-        for name, agent in v1["agents"].items()
-        if name in v2["agents"] and example.agent == name
+    return (
+        example.agent in v2["agents"]
+        and RuleList(v2["agents"][example.agent]["rules"]).effect(example.check) == example.after
+        and any(effect == example.before for *_, effect in _deciding_in_v1(example, v1))
     )

@@ -28,7 +28,7 @@ Observation = dict[str, Any]
 GLOBAL = ".config/opencode"
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc", "config.json")
 _CODE = re.compile(r"\.[cm]?[jt]sx?$|(^|/)package(-lock)?\.json$")
-_NO_PROVIDERS = {"plugins": ["-opencode.provider.*"]}  # they take a third of the time to load a project
+_NO_PROVIDERS = {"plugins": ["-opencode.provider.*", "-opencode.models.dev"]}  # half of the time to load
 _ENDPOINT_SAMPLE = 12
 
 

@@ -19,7 +19,7 @@ class Expectations:
         self.reading = read_baseline(setup, start)
         self._home = setup.home
         self._as_meant = as_meant
-        self._policies = list(_policies(setup, start))
+        self._policies = v2.tool_policies(setup, start)
         self._meant: dict[tuple[Block, bool], Block] = {}
         self._projections: dict[tuple[str, Calls], list[list[tuple[str, Rule]]]] = {}
 
@@ -76,12 +76,3 @@ def strictness(rule: Rule) -> int:
 def _restricts_absolute_path(rule: Rule) -> bool:
     absolute = rule.resource.startswith(("/", "~", "$HOME"))
     return absolute and rule.action in ("read", "edit") and rule.effect != "allow"
-
-
-def _policies(setup: Setup, start: str) -> Iterator[Rule]:
-    """Highest file first, because among policies the lowest file wins."""
-    for source in reversed(v2.stack(setup, start)):
-        for item in source.document.root.members_at("policies") if source.kind == "config" else ():
-            action, resource, effect = (item.node.value_at(key) for key in ("action", "resource", "effect"))
-            if action == "tool.use" and isinstance(resource, str) and effect in ("allow", "deny"):
-                yield Rule.written(action, resource, effect, source, item, native=True)

@@ -17,7 +17,7 @@ TRAPS = sorted(path.parent.name for path in GOLDEN.glob("trap-*/expect.json"))
 # Where V2 has no exact form: the finding that must say so, and what it must name.
 REPORTED = {
     "trap-shell-external-args": ("shell-arguments", "external_directory"),
-    "trap-subdir-start": ("start-folder", "secrets/*"),
+    "trap-subdir-start": ("start-folder-elsewhere", "secrets/*"),
 }
 
 
@@ -28,8 +28,10 @@ def migrate(trap, root, monkeypatch):
     monkeypatch.setenv("HOME", str(root / "home"))
     for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
-    options = ocmigrate.Options(assume_v1=True, restate_global=True)
-    outcomes = ocmigrate.apply(ocmigrate.plan(root / "project", options=options, include_global=True))
+    flags = (GOLDEN / trap / "flags").read_text("utf-8").split()
+    options = ocmigrate.Options(assume_v1="--assume-v1" in flags, restate_global="--restate-global" in flags)
+    plans = ocmigrate.plan(root / "project", options=options, include_global="--global" in flags)
+    outcomes = ocmigrate.apply(plans)
     assert {outcome.status for outcome in outcomes} <= {"written", "unchanged"}
     return [finding for outcome in outcomes for finding in outcome.plan.findings]
 

@@ -78,7 +78,7 @@ def test_planned_tries_every_kind_of_rule_and_writes_nothing(user, newest):
         "bash": {"rm *": "deny", "git push *": "ask", "curl * | sh": "deny", "~/bin/wipe *": "deny"},
         "read": {"secrets/*": "deny", "~/.ssh/*": "deny"},
         "edit": {"*": "ask", "../*": "deny"},
-        "external_directory": {"~/private/*": "deny", "/tmp/*": "allow"},
+        "external_directory": {"/tmp/*": "allow", "~/private/*": "deny"},
         "skill": {"deploy": "deny", "other-*": "ask"},
         "grep": "ask",
         "webfetch": "ask",
