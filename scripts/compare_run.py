@@ -3,9 +3,9 @@
 import argparse
 import re
 import traceback
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import ocmigrate
@@ -13,17 +13,16 @@ from ocmigrate.live import releases
 from platformdirs import user_cache_path
 
 from .compare_audit import audit_faults, false_alarms
+from .compare_comments import comments, lost_comments
 from .compare_judge import Changed, decisions, definition_faults
 from .compare_migration import Migration, audit, migrate
 from .compare_models import model_faults
 from .compare_observe import Observation, Project, Tree, observe_all
 from .compare_oracle import READ_RESOURCE
 from .compare_reports import reports_decision, reports_definition
+from .compare_tally import Tally
 
 CHECKS = ("migration", "models", "audit")
-_JSON_COMMENT = re.compile(rb'"(?:[^"\\\n]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.S)
-_YAML_COMMENT = re.compile(rb"(?:^|\s)(#[^\r\n]*)")
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?---.*?\n---", re.S)
 
 
 @dataclass(frozen=True)
@@ -34,27 +33,6 @@ class Case:
     options: ocmigrate.Options
 
 
-@dataclass
-class Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    faults: list[tuple[str, str, str]] = field(default_factory=list)
-    """Each is a kind, a set-up and a description."""
-    notes: list[tuple[str, str, str]] = field(default_factory=list)
-    """What was left out of the comparison, or differs as reported, in the same form."""
-
-    def lines(self, *, verbose: bool) -> Iterator[str]:
-        for label, entries in (("note", self.notes if verbose else []), ("FAULT", self.faults)):
-            yield from (f"{label}: {': '.join(entry)}" for entry in sorted(set(entries)))
-        yield from (f"{count:>9,}  {what}" for what, count in sorted(self.counts.items()))
-        for label, entries in (("", self.notes), ("FAULT: ", self.faults)):
-            by_kind = defaultdict(list)
-            for kind, name, _ in sorted(set(entries)):
-                by_kind[kind].append(name)
-            for kind, names in by_kind.items():
-                yield f"{len(names):>9,}  {label}{kind} (set-ups: {len(set(names))})"
-        yield f"{len(set(self.faults)):>9,}  faults in all"
-
-
 def compare(
     cases: Sequence[Case], cache: Path, checks: Sequence[str] = CHECKS, v2: Sequence[str] = releases.V2
 ) -> Tally:
@@ -63,11 +41,14 @@ def compare(
     # A file that is reported as unreadable is left as it is, so it is taken out on both sides.
     before = [_without(case.home, case.project, migration.left_out) for case, migration in done]
     after = [_without(migration.home, migration.project, migration.left_out) for _, migration in done]
-    old = {releases.V1: observe_all(releases.V1, before, cache)}
-    if {"models", "audit"} & {*checks}:
-        old |= {version: observe_all(version, before, cache) for version in v2}
-    new = {version: observe_all(version, after, cache) for version in v2 if "migration" in checks}
-    stock = {version: observe_all(version, [({}, Project({}))], cache)[0] for version in (releases.V1, *v2)}
+    nothing: tuple[Tree, Project] = ({}, Project({}))
+    stock, old, new = {}, {}, {}
+    for version in (releases.V1, *v2):
+        is_v1 = version == releases.V1
+        unmigrated = before if is_v1 or {"models", "audit"} & {*checks} else []
+        migrated = after if not is_v1 and "migration" in checks else []
+        stock[version], *answers = observe_all(version, [nothing, *unmigrated, *migrated], cache)
+        old[version], new[version] = answers[: len(unmigrated)], answers[len(unmigrated) :]
     for at, (case, migration) in enumerate(done):
         v1 = old[releases.V1][at]
         if "refused" in v1:
@@ -76,8 +57,8 @@ def compare(
         tally.counts.update(
             {"set-ups compared": 1, "agents": len(v1["agents"]), "commands": len(v1["commands"])}
         )
-        for version, observed in new.items():
-            _judge(case, migration, v1, observed[at], (stock[releases.V1], stock[version]), tally)
+        for version in v2 if "migration" in checks else ():
+            _judge(case, migration, v1, new[version][at], (stock[releases.V1], stock[version]), tally)
         if "models" in checks:
             real = {version: observed[at] for version, observed in old.items()}
             tally.counts["rule lists of the models compared"] += sum(
@@ -110,11 +91,10 @@ def _migrated(case: Case, tally: Tally) -> Migration | None:
     if "failed" in migration.statuses:
         return None
     tally.faults += (("a second run changes a file", case.name, name) for name in migration.second_run)
-    written = _comments(case.home) + _comments(case.project.files)
+    written = comments(case.home) + comments(case.project.files)
     tally.counts["comments"] += written.total()
-    result = b"\n".join((*migration.home.values(), *migration.project.files.values()))
-    lost = (comment for comment, count in written.items() if result.count(comment) < count)
-    tally.faults += (("lost comment", case.name, comment.decode("utf-8", "replace")) for comment in lost)
+    lost = lost_comments(written, migration.home, migration.project.files)
+    tally.faults += (("lost comment", case.name, comment) for comment in lost)
     return migration
 
 
@@ -178,17 +158,6 @@ def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
     ):
         return "V1 let no spawned agent delegate without a rule"
     return None
-
-
-def _comments(tree: Tree) -> Counter[bytes]:
-    """Found without ocmigrate's parsers. A block comment may be indented anew, so lines count."""
-    found: list[bytes] = []
-    for name, content in tree.items():
-        if name.endswith((".json", ".jsonc")):
-            found += _JSON_COMMENT.findall(content)
-        elif name.endswith(".md") and (header := _HEADER.match(content)):
-            found += _YAML_COMMENT.findall(header[0])
-    return Counter(line.strip() for comment in found for line in comment.splitlines() if line.strip())
 
 
 def _without(home: Tree, project: Project, left_out: set[str]) -> tuple[Tree, Project]:

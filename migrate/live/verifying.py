@@ -15,6 +15,7 @@ from ..semantics.compare import is_internal
 from ..semantics.proof import NotProven
 from ..semantics.rules import Reading
 from ..setups import Setup
+from ..tables import table
 from .examiner import HELPER, HELPER_CONFIG, Examiner
 from .model import ScriptedModel
 from .program import require_v2
@@ -98,6 +99,7 @@ def _run(
     }
     builders = [Trials(written, scratch.setup, start, samples) for start in written.starts]
     trials = {builder: builder.build() for builder in builders}
+    result.findings += dict.fromkeys(f for one in builders for f in _not_tried(one.written.reading))
     result.trials = [trial for own in trials.values() for trial in own]
     scratch.fill(with_plugins=request.with_plugins)
     for name in {trial.resource for trial in result.trials if trial.action == "skill"}:
@@ -140,6 +142,15 @@ def _server(request: Request, scratch: Scratch, model: ScriptedModel, stand_in: 
         "npm_config_offline": str(not request.with_plugins).lower(),
     }
     return V2Server(request.program, scratch.home, config=config, environment=environment)
+
+
+def _not_tried(reading: Reading) -> Iterator[Finding]:
+    """So that a pass is not taken to cover restrictions for which V2 makes no check at all."""
+    no_form = table("permissions")["no_form"]
+    for rule in (rule for agent in reading.agents.values() for rule in agent.rules):
+        if rule.file and rule.action in no_form and rule.effect != "allow":
+            detail = f"{rule} was not tried."
+            yield Finding("no-form", rule.file, rule.line, rule.field, detail, no_form[rule.action])
 
 
 def _lost_agents(reading: Reading, server: V2Server, directory: Path, known: list[Finding]) -> list[Finding]:

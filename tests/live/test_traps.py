@@ -1,4 +1,4 @@
-"""After migration, real V2 gives each call of the traps in `golden/` an effect that its `expect.json` lists."""
+"""Once migrated, each trap in `golden/` gives on real V2 the effects that its `expect.json` lists."""
 
 import json
 import shutil

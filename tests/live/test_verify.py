@@ -144,7 +144,7 @@ def test_a_dead_deny_does_no_harm_and_nothing_of_the_project_runs(user, newest, 
 def test_with_plugins_reports_which_loaded(user, newest):
     write_tree(user.project, {
         **NO_SHELL,
-        ".opencode/plugins/new.js": "import '../../lib/shared.js'\nexport default { id: 'new', setup() {} }\n",
+        ".opencode/plugins/new.js": "import '../../lib/shared.js'\nexport default { id: 'n', setup() {} }\n",
         ".opencode/plugins/old.js": "export const Old = async () => ({})\n",
         "lib/shared.js": "export {}\n",
     })  # fmt: skip
