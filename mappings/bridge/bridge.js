@@ -30,21 +30,17 @@ const UNBRIDGED = [
  * @param {string[]} [settings.helpers] exports that are no plugins, and so may fail when called as one
  * @param {string[]} [settings.without] unbridged hooks that the module may run without
  */
-export async function bridge(folder, settings) {
-  const loading = importModule(settings.source, folder)
-  const ported = (await loading.catch(() => undefined))?.default
-  if (typeof (ported?.setup ?? ported?.effect) === "function") return ported
-
+export function bridge(folder, settings) {
   const name = `v1.${path.basename(folder)}`
   return {
     // V2 drops the second plugin with an id, and two layers may well use one file name.
     id: `${name}.${createHash("sha256").update(folder).digest("hex").slice(0, 6)}`,
     // V1 calls setup() too, without the tool API. It has loaded the module itself.
-    setup: (ctx) => (ctx.tool?.hook ? start(ctx, name, loading, settings) : undefined),
+    setup: (ctx) => (ctx.tool?.hook ? start(ctx, name, folder, settings) : undefined),
   }
 }
 
-async function start(ctx, name, loading, settings) {
+async function start(ctx, name, folder, settings) {
   const log = (level, message) => console.error(`[${name}] ${level}: ${message}`)
   const stopping = new AbortController()
   const { directory, project } = ctx.location
@@ -63,7 +59,11 @@ async function start(ctx, name, loading, settings) {
   }
 
   try {
-    const module = await loading
+    // Only now has V2 finished evicting files from the module cache, so that modules share their imports.
+    const module = await importModule(settings, folder)
+    if (module.default?.setup) return await module.default.setup(ctx) // It has been ported since.
+    if (module.default?.effect) throw new Error("it is a V2 plugin now, so run ocmigrate again")
+
     if (settings.tool) started.push({ tool: toolsOf(module, settings.tool) })
     else for await (const hooks of runFactories(module, host, settings)) started.push(hooks)
 

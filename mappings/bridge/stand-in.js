@@ -1,5 +1,5 @@
-// Stands in for `@opencode-ai/plugin` where that is not installed. Its `tool.schema` describes
-// arguments as zod does, but cannot parse values.
+// Stands in for `@opencode-ai/plugin` and `zod` where they are not installed. It describes arguments
+// as zod does, but cannot parse values.
 import { enumSchema, jsonSchema, objectSchema } from "./schema.js"
 
 const BOUNDS = { string: ["minLength", "maxLength"], array: ["minItems", "maxItems"] }
@@ -8,7 +8,7 @@ const FORMATS = ["base64", "cuid", "date", "datetime", "email", "ipv4", "ipv6", 
 const WITHOUT_EFFECT = [
   ...FORMATS,
   ..."brand catchall check endsWith finite includes loose multipleOf passthrough pipe readonly".split(" "),
-  ..."refine regex safe startsWith strict strip superRefine toLowerCase toUpperCase transform trim".split(" "),
+  ..."refine regex safe startsWith step strict strip superRefine toLowerCase toUpperCase transform trim".split(" "),
 ]
 
 class Schema {
@@ -25,6 +25,14 @@ class Schema {
     return this.#with({ [(BOUNDS[this.standIn.json.type] ?? ["minimum", "maximum"])[side]]: limit })
   }
 
+  #keep(isKept) {
+    return schema.object(Object.fromEntries(Object.entries(this.shape).filter(([name]) => isKept(name))))
+  }
+
+  get options() {
+    return this.standIn.json.enum
+  }
+
   describe = (description) => this.#with({ description })
   meta = ({ description }) => this.#with(description && { description })
   optional = () => this.#with({}, true)
@@ -32,6 +40,7 @@ class Schema {
   default = (value) => this.#with({ default: typeof value === "function" ? value() : value }, true)
   nullable = () => new Schema({ anyOf: [this.standIn.json, { type: "null" }] }, this.standIn)
   nullish = () => this.nullable().optional()
+  and = (other) => new Schema({ allOf: [this.standIn.json, jsonSchema(other)] })
   or = (other) => schema.union([this, other])
   array = () => schema.array(this)
   min = (limit) => this.#bound(0, limit)
@@ -48,11 +57,16 @@ class Schema {
   nonnegative = () => this.min(0)
   nonpositive = () => this.max(0)
   extend = (more) => schema.object({ ...this.shape, ...more })
+  merge = (other) => this.extend(other.shape)
+  pick = (mask) => this.#keep((name) => mask[name])
+  omit = (mask) => this.#keep((name) => !mask[name])
   partial = () => this.#with({ required: [] })
   parse = () => {
-    throw new Error("parsing with tool.schema needs the real package: install @opencode-ai/plugin")
+    throw new Error("parsing needs the real zod: install @opencode-ai/plugin, which brings it, under .opencode")
   }
   safeParse = this.parse
+  parseAsync = this.parse
+  safeParseAsync = this.parse
 }
 for (const name of WITHOUT_EFFECT) {
   Schema.prototype[name] = function unchanged() {
@@ -62,6 +76,7 @@ for (const name of WITHOUT_EFFECT) {
 
 const ofType = (type) => () => new Schema({ type })
 const basic = { string: ofType("string"), number: ofType("number"), boolean: ofType("boolean") }
+const oneOf = (values) => new Schema(enumSchema(Object.values(values)))
 const object = (shape = {}) => new Schema(objectSchema(shape), { shape })
 const union = (options) => new Schema({ anyOf: options.map((option) => jsonSchema(option)) })
 const formats = Object.fromEntries(FORMATS.map((name) => [name, basic.string]))
@@ -77,7 +92,8 @@ const schema = {
   unknown: () => new Schema({}),
   lazy: () => new Schema({}),
   literal: (value) => new Schema(enumSchema([value].flat())),
-  enum: (values) => new Schema(enumSchema(Object.values(values))),
+  enum: oneOf,
+  nativeEnum: oneOf,
   array: (item) => new Schema({ type: "array", items: jsonSchema(item) }),
   tuple: (items) => schema.array(union(items)),
   record: (key, value = key) => new Schema({ type: "object", additionalProperties: jsonSchema(value) }),
@@ -92,3 +108,4 @@ const schema = {
 }
 
 export const tool = Object.assign((definition) => definition, { schema })
+export { schema as z, schema as default }

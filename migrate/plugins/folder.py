@@ -8,7 +8,7 @@ from ..findings import Finding
 from ..setups import Place
 from ..translate.job import Job
 from . import paths
-from .generated import FOLDER, Wrapper, as_text, is_edited, runtime
+from .generated import FOLDER, Wrapper, as_text, is_edited, is_same, runtime
 from .modules import Module
 from .survey import Found, is_path
 
@@ -108,7 +108,7 @@ class BridgeFolder:
 
     def _update(self, path: str, text: str) -> None:
         present = self._text(path)
-        if present is None or (present != text and not is_edited(present)):
+        if present is None or (not is_same(present, text) and not is_edited(present)):
             self._job.written[path] = text.encode()
 
     def remove(self, folder: str) -> bool:

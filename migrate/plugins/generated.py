@@ -46,7 +46,7 @@ class Wrapper:
                 f"without: {json.dumps(self.without)}, // Yours to fill: unbridged hooks to do without."
             )
         lines = "".join(f"  {setting}\n" for setting in settings)
-        start = 'import { bridge } from "../bridge.js"\n\nexport default await bridge(import.meta.dir, {\n'
+        start = 'import { bridge } from "../bridge.js"\n\nexport default bridge(import.meta.dir, {\n'
         return _signed(f"{start}{lines}}})\n")
 
     @staticmethod
@@ -59,6 +59,7 @@ class Wrapper:
             return source and Wrapper(
                 _unquoted(source[2]),
                 _unquoted(tool[1]) if tool else "",
+                guard=bool(re.search(r"^\s*guard: true", text, re.M)),
                 without=tuple(re.findall(r"[\w.]+", without[0] if without else "")),
                 native=source[1] != "source: ",
             )
@@ -77,6 +78,11 @@ def _signed(body: str) -> str:
 def as_text(content: bytes) -> str:
     """The same whatever line endings a checkout gave the file."""
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def is_same(text: str, other: str) -> bool:
+    """Apart from how the user has spelt `without`."""
+    return _WITHOUT.sub("", text) == _WITHOUT.sub("", other)
 
 
 def is_edited(text: str) -> bool:

@@ -74,7 +74,9 @@ class Layer:
         if found.origin == "cache":
             advice = "Look for a newer release, or install it under .opencode and run ocmigrate again to bridge it."
             if found.module.needs_bridge:
-                self._job.findings.append(losses.unbridged(subject, "So says V1's cached copy.", advice))
+                self._job.findings.append(
+                    losses.unbridged(subject, "So says OpenCode's cached copy.", advice)
+                )
         elif found.module.kind in ("rejected", "terminal"):
             self._job.findings += losses.never_bridged(subject)
         elif folder := self._wrap(subject, item.draft):
@@ -111,7 +113,8 @@ class Layer:
             if folder not in self._listed:
                 host = self._host()
                 spelling = paths.relative(folder, posixpath.dirname(host.path))
-                host.root.ensure("plugins", []).add(None, spelling)
+                entry = host.root.ensure("plugins", []).add(None, spelling)
+                self._listed[folder] = Item(host, entry, spelling, from_v1=False, is_wrapper=True)
             if found.origin == "file":
                 self._hide(found.source)
 
@@ -143,13 +146,19 @@ class Layer:
                 advice = "Restore it, or name the V1 plugin here again and run ocmigrate."
                 self._job.findings.append(item.finding("guard-dead", detail, advice))
             return
-        source = self._bridge.source_of(folder)
-        if is_path(self._bridge.wrappers[folder].source):
+        wrapper, source = self._bridge.wrappers[folder], self._bridge.source_of(folder)
+        if self._is_discovered(source) and self._files.exists(source):
+            return  # It was judged with its folder.
+        if is_path(wrapper.source):
             found = Found(source, "configured", self._survey.plugin_at(source))
         else:
             found = self._survey.package(paths.package_name(source), self._place.path)
-        if found.module and found.origin != "cache" and not self._bridge.wrappers[folder].tool:
+        if found.module and found.origin != "cache":
             self._wrap(item.subject(found, found.module, source), item.draft)
+        elif self._survey.may_read(source if is_path(wrapper.source) else "node_modules"):
+            code = "guard-refuses" if wrapper.guard else "plugin-dead"
+            advice = "Restore or install it, or delete this entry."
+            self._job.findings.append(item.finding(code, f"runs {source}, which is not there.", advice))
 
     def _wrap(self, subject: Subject, draft: Draft | None) -> str | None:
         """The folder of the module's wrapper, unless it neither has nor can get one."""

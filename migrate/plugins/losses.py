@@ -7,9 +7,10 @@ from typing import Any
 
 from ..findings import Finding
 from ..tables import table
-from .modules import GUARD_HOOK, Module, Section, Spot
+from .modules import GUARD_HOOK, Module, Section
 from .scripts import TOO_LARGE
 from .survey import Found, Survey
+from .uses import Spot
 
 _NOUNS = {"hooks": "the hook {}", "events": "the event {}", "client": "client.{}", "context": "{}"}
 _VERIFY = "Run `ocmigrate verify --with-plugins` to see whether it starts."

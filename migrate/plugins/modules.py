@@ -1,31 +1,18 @@
 """Classifies a module without running it: what it is, and which parts of V1's plugin API it uses."""
 
-from __future__ import annotations
-
-import posixpath
-import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal
 
 from ..tables import table
-from .paths import package_name
+from . import uses
 from .scripts import Link, Script, Scripts, line, text
-from .values import Evaluator, Ref, Value, is_built_in
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from .uses import Spot
+from .values import Evaluator, Ref, Value
 
 GUARD_HOOK = "tool.execute.before"
-_HELPER_PACKAGE = ("@opencode-ai/plugin", "@opencode-ai/plugin/tool")
 _TEST_RUNNERS = ("bun:test", "node:test", "vitest")
 Kind = Literal["v1", "v2", "dual", "tool", "helper", "terminal", "rejected"]
 Section = Literal["hooks", "events", "client", "context"]
-
-
-class Spot(NamedTuple):
-    path: str
-    line: int | None
 
 
 @dataclass
@@ -89,7 +76,7 @@ def classify_plugin(scripts: Scripts, script: Script, *, imported: bool = False)
             is_plugin = True
             doubts |= vague
             module.uses |= {("hooks", key): _spot(ref) for key, ref in hooks.items()}
-        elif "foreign" in vague or (vague and _may_build_hooks(name, servers, closure)):
+        elif "foreign" in vague or (vague and _may_build_hooks(servers, closure)):
             doubts |= vague
         else:
             module.helpers.append(name)
@@ -97,7 +84,10 @@ def classify_plugin(scripts: Scripts, script: Script, *, imported: bool = False)
     if script.is_common_js and any(value.kind == "function" for value in factories.get("default", ())):
         module.kind, module.doubt = "rejected", "`module.exports` also exports the function's name and length"
 
-    named = dict(_strings(closure, [hook for hook in table("plugins")["hooks"] if "." in hook]))
+    named = dict(uses.strings(closure, [hook for hook in table("plugins")["hooks"] if "." in hook]))
+    if not module.uses and module.helpers and any(uses.strings([script], [GUARD_HOOK])):
+        doubts.add("unknown")  # It may build its guard in a way that cannot be followed.
+        module.helpers.clear()
     if doubts:
         module.uses = {("hooks", hook): spot for hook, spot in named.items()} | module.uses
     if imported and not script.problem and not module.uses:
@@ -144,10 +134,10 @@ def _looks_like_plugin(evaluator: Evaluator, name: str, results: list[Value], ho
     return bool(kinds - {"plain", "function"}) if is_named_so else kinds == {"object"} and not keys
 
 
-def _may_build_hooks(name: str, servers: list[Value], closure: list[Script]) -> bool:
+def _may_build_hooks(servers: list[Value], closure: list[Script]) -> bool:
     """For a function with an unknown result: whether a hook is named in it, or in a file that it imports."""
     hooks = [hook for hook in table("plugins")["hooks"] if "." in hook]
-    if any(server.ref is None for server in servers) or any(_strings(closure[1:], hooks)):
+    if any(server.ref is None for server in servers) or any(uses.strings(closure[1:], hooks)):
         return True
     nodes = [server.ref.node for server in servers if server.ref]
     return any(hook in text(node) for node in nodes if not isinstance(node, Link) for hook in hooks)
@@ -163,61 +153,22 @@ def _tool_names(evaluator: Evaluator, factories: dict[str, list[Value]]) -> set[
 
 
 def _with_uses(module: Module, scripts: Scripts, closure: list[Script]) -> Module:
-    rows = table("plugins")
     if ("hooks", "event") in module.uses or module.doubt:
-        module.uses |= {("events", name): spot for name, spot in _strings(closure, rows["events"])}
+        events = table("plugins")["events"]
+        module.uses |= {("events", name): spot for name, spot in uses.strings(closure, events)}
     if module.guard:
-        module.uses |= {("context", name): spot for name, spot in _strings(closure, ["webfetch"])}
-    calls = (
-        rb"[cC]lient[?!]?\s*\.(%b)[?!]?\s*\.(\w+)\s*(?:\?\.)?\("
-        % "|".join(rows["client_namespaces"]).encode()
-    )
+        module.uses |= {("context", name): spot for name, spot in uses.strings(closure, ["webfetch"])}
     for script in closure:
-        for match, node in script.find(calls):
-            module.uses.setdefault(
-                ("client", b".".join(match.groups()).decode()), Spot(script.path, line(node))
-            )
-        for name, node in _context_uses(script):
-            module.uses.setdefault(("context", name), Spot(script.path, line(node)))
+        for name, spot in uses.client_calls(script):
+            module.uses.setdefault(("client", name), spot)
+        for name, spot in uses.context(script):
+            module.uses.setdefault(("context", name), spot)
         for specifier, number in script.needs.items():
-            if specifier.startswith("."):
-                if scripts.imported(script, specifier) is None:
-                    module.missing.setdefault(specifier, Spot(script.path, number))
-            elif _is_third_party(specifier):
-                module.packages.setdefault(package_name(specifier), Spot(script.path, number))
+            if specifier.startswith(".") and scripts.imported(script, specifier) is None:
+                module.missing.setdefault(specifier, Spot(script.path, number))
+    for name, spot in uses.packages(closure, is_guard=module.guard):
+        module.packages.setdefault(name, spot)
     return module
-
-
-def _is_third_party(specifier: str) -> bool:
-    is_alias = specifier.startswith(("#", "@/", "~/")) or posixpath.isabs(specifier) or ":" in specifier
-    return not (is_alias or is_built_in(specifier) or specifier in _HELPER_PACKAGE)
-
-
-def _context_uses(script: Script) -> Iterator[tuple[str, Node]]:
-    for match, node in script.find(rb"serverUrl|experimental_workspace"):
-        owner = text(node.parent.child_by_field_name("object")) if node.parent else ""
-        is_taken = node.type == "shorthand_property_identifier_pattern" or owner in (
-            "ctx",
-            "context",
-            "input",
-        )
-        if is_taken and text(node) == match[0].decode():
-            yield text(node), node
-    for _, node in script.find(rb"process\.cwd\(\)"):
-        is_fallback = node.parent and node.parent.type in ("binary_expression", "ternary_expression")
-        if node.type == "call_expression" and not is_fallback:
-            yield "process.cwd()", node
-
-
-def _strings(closure: list[Script], words: Iterable[str]) -> Iterator[tuple[str, Spot]]:
-    """Where each of the words first stands in quotes."""
-    pattern = rb"""["'`](%b)["'`]""" % "|".join(map(re.escape, words)).encode()
-    seen = set()
-    for script in closure:
-        for match, node in script.find(pattern):
-            if match[1] not in seen:
-                seen.add(match[1])
-                yield match[1].decode(), Spot(script.path, line(node))
 
 
 def _spot(ref: Ref) -> Spot:

@@ -15,7 +15,7 @@ from .scripts import Scripts
 
 PLUGIN_FOLDERS = ("plugin", "plugins")
 TOOL_FOLDERS = ("tool", "tools")
-_V1_CACHE = "~/.cache/opencode/packages"
+_CACHE = "~/.cache/opencode"
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Found:
     source: str
     """A module's path; for a package, what to import."""
     origin: Literal["file", "subfolder", "tool", "configured", "package", "cache"]
-    """`cache` is a package of which only V1's own copy is there."""
+    """`cache` is a package of which only OpenCode's own copy is there."""
     module: Module | None
     """None if it is absent, or lies where this run does not look."""
     seen_by_v2: bool = False
@@ -106,10 +106,17 @@ class Survey:
                 found = self._in_package(copy, "package")
                 found.source = f"{name}/server" if paths.exported(package, "./server") else name
                 return found
-            cached = f"{_V1_CACHE}/{spec if spec != name else name + '@latest'}/node_modules/{name}"
-            if self._options.read_global and self.files.is_folder(cached):
+            if self._options.read_global and (cached := self._cached(spec, name)):
                 return self._in_package(cached, "cache")
         return Found(name, "package", None)
+
+    def _cached(self, spec: str, name: str) -> str | None:
+        """V2's newest copy, which is the one that it would load, or else V1's."""
+        specs = [spec, f"{name}@latest"] if spec == name else [spec]
+        v2 = [f"{_CACHE}/npm/{spec}" for spec in specs]
+        homes = [f"{folder}/{stamp}" for folder in v2 for stamp in reversed(self.files.names(folder))]
+        copies = (f"{home}/node_modules/{name}" for home in (*homes, f"{_CACHE}/packages/{specs[-1]}"))
+        return next(filter(self.files.is_folder, copies), None)
 
     def _in_package(self, folder: str, origin: Literal["configured", "package", "cache"]) -> Found:
         entry = paths.v2_entry(self.files, folder, installed=origin != "configured")

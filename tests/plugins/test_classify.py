@@ -111,7 +111,7 @@ def test_a_module_that_others_import_is_a_helper_unless_it_has_hooks(tmp_path):
 def test_what_a_plugin_uses_is_found_in_the_files_that_it_imports(tmp_path):
     code = """import { Plugin } from "@opencode-ai/sdk"
     import fs from "fs"
-    import { z } from "zod/v4"
+    import { z } from "@scope/yaml/v4"
     import { toast } from "../lib/toast"
     export const It: Plugin = async ({ client, serverUrl, directory = process.cwd() ?? "." }) => ({
       config() { redisClient.get(z, fs) },
@@ -125,7 +125,7 @@ def test_what_a_plugin_uses_is_found_in_the_files_that_it_imports(tmp_path):
     assert used(module, "context") == ["serverUrl"]
     assert used(module, "client") == ["tui.showToast"]
     assert module.uses["client", "tui.showToast"] == (".opencode/lib/toast.ts", 2)
-    assert list(module.packages) == ["zod"]
+    assert list(module.packages) == ["@scope/yaml"]
 
 
 @pytest.mark.parametrize(

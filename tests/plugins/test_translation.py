@@ -142,6 +142,16 @@ def test_v1s_cache_is_read_only_with_the_users_own_layers(tmp_path, monkeypatch,
     assert serious(result) == [code]
 
 
+def test_v2s_newest_copy_outranks_v1s(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    copies = {"packages/guard@latest": GUARD, "npm/guard@latest/100": GUARD, "npm/guard@latest/200": DUAL}
+    for folder, code in copies.items():
+        write_tree(tmp_path / "home/.cache/opencode" / folder, package("guard", code, "node_modules"))
+    result = run(tmp_path / "project", {"opencode.json": {"plugin": ["guard"]}}, read_global=True)
+    assert serious(result) == []
+
+
 def test_what_is_installed_does_not_decide_a_check(tmp_path):
     guard = 'import x from "dependency"\nx()\n' + GUARD
     files = {"opencode.json": {"plugins": ["one"]}, ".opencode/plugins/a.js": guard}
@@ -164,7 +174,7 @@ def test_a_list_that_is_a_placeholder_is_renamed(tmp_path):
         tmp_path, {"opencode.json": '{"plugin": {file:./list.json}}', ".opencode/plugins/a.js": GUARD}
     )
     assert result.text("opencode.json").startswith('{"plugins": {file:./list.json}')
-    assert serious(result) == ["plugin-unknown", "guard-dead"]
+    assert serious(result) == ["guard-dead", "plugin-unknown"]
 
 
 def test_without_the_bridge_modules_are_only_reported(tmp_path):
@@ -208,6 +218,18 @@ def test_a_guard_outside_the_given_paths_stays_dead(tmp_path):
         (QUIET.replace("{} }", '"question.asked" }'), "plugin-loss", ["question.asked", "form.*"]),
         (QUIET.replace("{} }", "client.session.create() }"), "plugin-loss", ["client.session.create"]),
         (GUARD.replace("forbidden", "webfetch"), "plugin-loss", ["Code Mode"]),
+        ('import { z } from "zod"\nz.string().parse(1)\n' + QUIET, "plugin-needs-install", ["zod"]),
+        ('import { z } from "zod"\nz.string()\n' + GUARD, "guard-refuses", ["zod"]),
+        *(
+            (f"{use}\n{QUIET}", "plugin-loss", ["working folder"])
+            for use in (
+                "const root = process.cwd()",
+                "await Bun.$`git status`",
+                'import { $ } from "bun"\nawait $`git status`',
+                'execSync("git status")',
+                'fs.readFileSync(".opencode/rules.json")',
+            )
+        ),
         (GUARD + "export const LIMIT = 3", "plugin-never-ran", ["LIMIT"]),
     ],
 )
@@ -215,6 +237,20 @@ def test_each_loss_is_named(tmp_path, code, expected, words):
     result = run(tmp_path, {".opencode/plugins/it.ts": code})
     assert serious(result) == [expected]
     assert all(word in result.found(expected)[0].detail for word in words)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        'import { z } from "zod"\nz.string(JSON.parse("1"))',
+        "const root = given ?? process.cwd()",
+        "await Bun.$`git status`.cwd(directory)",
+        'execSync("git status", { cwd: directory })',
+        'pattern.exec(fs.readFileSync("/etc/hostname"))',
+    ],
+)
+def test_what_keeps_working_is_no_loss(tmp_path, use):
+    assert serious(run(tmp_path, {".opencode/plugins/it.ts": f"{use}\n{QUIET}"})) == []
 
 
 def test_audit_names_what_is_dead_as_the_files_stand(tmp_path):
