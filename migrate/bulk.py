@@ -33,6 +33,7 @@ class Task:
             with locked(self.target.root) if self.purpose == "write" else nullcontext():
                 notes = self._after_interruption()
                 plan = self._plan()
+            plan = self._without_shared(plan)
             notes += _about_the_paths(self.target, plan)
             return with_findings(plan, (note for note in notes if not is_ignored(note, self.options.ignore)))
         except RefusalError as refusal:
@@ -61,6 +62,19 @@ class Task:
 
         return plan_target(self.target, self.options, self.pending)
 
+    def _without_shared(self, plan: Plan) -> Plan:
+        """A file that links bring into two targets is migrated by the first, if both want the same of it."""
+        earlier = {change.moved_from or change.path: change for change in self.pending}
+        own, conflicts = [], []
+        for change in plan.changes:
+            path = change.moved_from or change.path
+            if path not in earlier:
+                own.append(change)
+            elif earlier[path] != change:
+                detail = "A link makes it part of another project too, which needs other changes."
+                conflicts.append(Finding("link-conflict", file_name(path, plan.root), 1, None, detail))
+        return with_findings(replace(plan, changes=tuple(own)), conflicts)
+
     def _after_interruption(self) -> list[Finding]:
         root = self.target.root
         if self.purpose == "check" or (run := interrupted_run(root)) is None:
@@ -82,7 +96,7 @@ def _about_the_paths(target: Target, plan: Plan) -> Iterator[Finding]:
             "In a project, OpenCode reads no agents or commands outside .opencode/, so these are left out."
         )
         yield Finding("config-repository", ".", None, None, detail)
-    elif target.only and not plan.changes and not plan.findings:
+    elif target.only and not plan.changes and plan.status != "failed":
         read = {file for path in plan.files for file in (path, path.resolve())}
         if not any(file.is_relative_to(path) for file in read for path in target.only):
             for path in target.only:
@@ -107,7 +121,6 @@ def plans_for(found: Found, options: Options, purpose: Purpose, jobs: int | None
     with Workers(count) as workers:
         for target in targets:
             # A nested project reads the files of the one around it, and may share some through links.
-            # It is planned as if those were migrated, so a file reached twice is migrated once.
             outer_changes = {r: c for r, c in outer_changes.items() if str(target.root).startswith(str(r))}
             seen = (
                 c for root, changes in outer_changes.items() if root in target.root.parents for c in changes

@@ -1,16 +1,19 @@
 """Folds findings so that many places with one cause read as one entry."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from ..findings import SEVERITIES, Finding, Kind
 
-_PLACES_PER_LINE = 4
-_LINES_PER_CAUSE = {"error": 10, "warning": 3, "note": 3}
-_LINES_PER_KIND = {"error": 40, "warning": 20, "note": 10}
+_PLACES_PER_LINE = {"error": 12, "warning": 4, "note": 4}
+_CAUSES_PER_KIND = {"error": 20, "warning": 8, "note": 4}
+_VARIANTS_SPELT_OUT = 2
+_RULE_BLOCKS = frozenset({"permission", "permissions", "tools"})
+_VALUES = re.compile(r'"(?:[^"\\]|\\.)*"|\{[^\n]*\}|\([^()]*\)')
+_WORD = re.compile(r"[\w/.-]*\w")
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -19,15 +22,18 @@ Key = TypeVar("Key", bound=Hashable)
 class Line:
     places: str
     detail: str
+    likewise: str = ""
+    """The places that differ from this one only in names and values."""
 
 
 @dataclass(frozen=True)
 class Group:
     kind: Kind
     count: int
+    first: Finding
     lines_by_advice: dict[str, list[Line]]
     left_out: int
-    """Findings that have no line, because enough like them have one."""
+    """Findings that have no line, because the kind has enough."""
 
 
 def seriousness(kind: Kind) -> tuple[int, int, str]:
@@ -52,32 +58,48 @@ def _by(findings: Iterable[Finding], key: Callable[[Finding], Key]) -> dict[Key,
 
 
 def _group(kind: Kind, findings: list[Finding], complete: bool) -> Group:
-    lines: dict[str, list[Line]] = {}
-    shown: Counter[str] = Counter()
-    left_out = 0
     ordered = sorted(findings, key=lambda finding: (finding.file, finding.line or 0))
-    for (detail, advice), alike in _by(ordered, lambda finding: (finding.detail, finding.advice)).items():
-        # `agent.a.temperature` and `agent.b.temperature` are one cause.
-        cause = (alike[0].field or "").rpartition(".")[2]
-        fits = (
-            shown[cause] < _LINES_PER_CAUSE[kind.severity] and shown.total() < _LINES_PER_KIND[kind.severity]
-        )
-        if fits or complete:
-            shown[cause] += 1
-            lines.setdefault(advice, []).append(Line(_places(alike, complete), detail))
-        else:
-            left_out += len(alike)
-    return Group(kind, len(findings), lines, left_out)
+    causes = list(_by(ordered, _cause).values())
+    shown = causes if complete else causes[: _CAUSES_PER_KIND[kind.severity]]
+    lines: dict[str, list[Line]] = {}
+    for alike in shown:
+        lines.setdefault(alike[0].advice, []).extend(_lines(alike, complete))
+    return Group(kind, len(findings), ordered[0], lines, left_out=len(findings) - sum(map(len, shown)))
 
 
-def _places(findings: list[Finding], complete: bool) -> str:
-    """Such as `.opencode/agents/a.md:3, b.md:4 and 38 more`: a folder is named once."""
-    places = list(dict.fromkeys(map(place_of, findings)))
-    listed = places if complete or len(places) <= _PLACES_PER_LINE else places[: _PLACES_PER_LINE - 1]
-    names, folder = [], None
-    for place in listed:
-        parent, name = posixpath.split(place)
-        names.append(name if parent == folder else f"./{name}" if folder and not parent else place)
-        folder = parent
+def _cause(finding: Finding) -> tuple[str, ...]:
+    """What a finding says, without the names and values of its place."""
+    field = finding.field or ""
+    path = field.split(".")
+    # `agent.a.temperature` and `agent.b.temperature` are one cause, and so are the rules of a block.
+    key = path[-1] if _RULE_BLOCKS.isdisjoint(path) else ""
+    names = {*path, posixpath.basename(finding.file).removesuffix(".md")}
+    words = _WORD.findall(_VALUES.sub("", finding.detail.replace(field, "")))
+    return finding.advice, key, *(w for w in words if w not in names and w.replace("-", "").isalpha())
+
+
+def _lines(alike: list[Finding], complete: bool) -> Iterator[Line]:
+    variants = _by(alike, lambda finding: finding.detail)
+    limit = None if complete else _PLACES_PER_LINE[alike[0].severity]
+    if complete or len(variants) <= _VARIANTS_SPELT_OUT:
+        yield from (Line(_places(same, limit), detail) for detail, same in variants.items())
+    else:
+        first, *rest = alike
+        yield Line(place_of(first), first.detail, _places(rest, limit, after=first.file))
+
+
+def _places(findings: list[Finding], limit: int | None, after: str = "") -> str:
+    """Such as `.opencode/agents/a.md:3, :9, b.md:4 and 38 more`: a folder or file is named once in a row."""
+    places = list({place_of(finding): finding for finding in findings}.values())
+    listed = places if limit is None or len(places) <= limit else places[: limit - 1]
+    names = []
+    for finding in listed:
+        place, folder = place_of(finding), posixpath.dirname(after)
+        if finding.file == after and finding.line:
+            place = f":{finding.line}"
+        elif folder and "/" not in place:
+            place = f"./{place}"
+        names.append(place.removeprefix(f"{folder}/") if folder else place)
+        after = finding.file
     rest = len(places) - len(listed)
     return ", ".join(names) + (f" and {rest} more" if rest else "")

@@ -6,7 +6,7 @@ from ..findings import Finding
 from ..outcomes import Outcome, file_name
 from .base import Report
 from .escaping import code_block, code_span, counted
-from .grouping import grouped
+from .grouping import Line, grouped
 from .json_report import action_of
 from .tally import project_name, verdict
 
@@ -45,7 +45,7 @@ class MarkdownReport(Report):
 
     def _summary(self) -> Iterator[str]:
         tally = self.tally
-        yield f"{tally.totals()}."
+        yield from tally.summary()
         if tally.findings:
             rows = [
                 f"| {kind.severity} | {_prose(kind.title)} (`{kind.code}`) "
@@ -83,7 +83,7 @@ class MarkdownReport(Report):
             kind = group.kind
             yield f"{level} {kind.severity.capitalize()}: {_prose(kind.title)} (`{kind.code}`)"
             for advice, lines in group.lines_by_advice.items():
-                yield "\n".join(f"- {code_span(line.places)}:{_item(line.detail)}" for line in lines)
+                yield "\n".join(map(_item, lines))
                 if advice:
                     # Only the kind's own advice is sure to hold nothing from the project.
                     own = advice == kind.advice
@@ -99,10 +99,13 @@ class MarkdownReport(Report):
         return "\n".join(rows)
 
 
-def _item(detail: str) -> str:
-    if "\n" not in detail:
-        return f" {code_span(detail)}"
-    return "\n  " + code_block(detail).replace("\n", "\n  ")
+def _item(line: Line) -> str:
+    if "\n" in line.detail:
+        detail = "\n  " + code_block(line.detail).replace("\n", "\n  ")
+    else:
+        detail = f" {code_span(line.detail)}"
+    likewise = f"\n  - likewise {code_span(line.likewise)}" if line.likewise else ""
+    return f"- {code_span(line.places)}:{detail}{likewise}"
 
 
 def _prose(text: str) -> str:

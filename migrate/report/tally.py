@@ -42,6 +42,8 @@ class Tally:
     projects_with: Counter[str] = field(default_factory=Counter)
     attention: list[Attention] = field(default_factory=list)
     files: int = 0
+    proved: int = 0
+    """Projects whose changes passed the proof."""
     run: str | None = None
     exit_code: int = DONE
 
@@ -56,6 +58,7 @@ class Tally:
         self.findings.update(finding.code for finding in plan.findings)
         self.projects_with.update({finding.code for finding in plan.findings})
         self.files += len(plan.changes)
+        self.proved += bool(plan.changes and plan.proved)
         self.run = outcome.run or self.run
         code = exit_code(plan.findings)
         if code != DONE:
@@ -70,7 +73,11 @@ class Tally:
     def kinds(self) -> list[Kind]:
         return sorted((kinds()[code] for code in self.findings), key=seriousness)
 
-    def totals(self) -> str:
+    def summary(self) -> list[str]:
+        proof = f"Proved: no wider than V1 in {counted(self.proved, 'project')}, except as reported."
+        return [*([proof] if self.proved else []), f"{self._totals()}."]
+
+    def _totals(self) -> str:
         """Such as `12 projects: 9 written, 3 unchanged; 1 needs attention`."""
         text = counted(self.statuses.total(), "project")
         if self.mode == "audit":
@@ -115,6 +122,7 @@ def _worst(plan: Plan) -> str:
     worst = min(serious, key=lambda finding: seriousness(finding.kind))
     place = "" if worst.file == "." else f"{place_of(worst)}: "
     detail = worst.detail.partition("\n")[0]
-    detail = detail if len(detail) <= _LONGEST_REASON else f"{detail[:_LONGEST_REASON]}..."
+    if len(detail) > _LONGEST_REASON:
+        detail = f"{detail[:_LONGEST_REASON].rsplit(' ', 1)[0]} ..."
     more = f" and {len(serious) - 1} more" if len(serious) > 1 else ""
     return f"{place}{detail} [{worst.code}]{more}"

@@ -3,12 +3,14 @@
 import os
 import sys
 import time
+from textwrap import TextWrapper
 from typing import TextIO
 
 from .escaping import printable
 
 _STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "note": "1;36"}
 _DIFF_STYLES = {"+": "32", "-": "31", "@": "36", "\\": "2"}
+_HANGING = " " * 7
 _BAR_WIDTH = 30
 _SECONDS_BETWEEN_FRAMES = 0.1
 
@@ -25,12 +27,24 @@ class Terminal:
     def __init__(self) -> None:
         self._coloured = _has_colour(sys.stderr)
         self._has_bar = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._width = (os.get_terminal_size(sys.stderr.fileno()).columns or None) if self._has_bar else None
         self._bar_drawn_at: float | None = None
         self.shows_both_streams = sys.stdout.isatty() and sys.stderr.isatty()
 
     def styled(self, text: str, style: str) -> str:
         """For `say`, which takes its lines as they are: pass users' text through `printable` first."""
         return _painted(text, _STYLES[style] if self._coloured else None)
+
+    def paragraph(self, lead: str, text: str) -> list[str]:
+        """A user's text as lines for `say`. On a terminal, the first is wrapped; the others are code."""
+        first, *code = printable(text, keep="\n").split("\n")
+        if self._width is None:
+            lines = [lead + first]
+        else:
+            wrapper = TextWrapper(self._width, break_long_words=False, break_on_hyphens=False)
+            wrapper.initial_indent, wrapper.subsequent_indent = lead, _HANGING
+            lines = wrapper.wrap(first)
+        return [*lines, *(_HANGING + line for line in code)]
 
     def say(self, *lines: str) -> None:
         self._erase_bar()

@@ -165,7 +165,7 @@ def test_notes_about_paths_that_would_be_passed_over_silently(run):
     assert "--config-folder" in run("config").stderr
     assert b"+++ b/agent/a.md" in run("config", "--config-folder").stdout
     project("app", {"opencode.json": "{}", "other.json": V1_CONFIG})
-    assert run("app/other.json", "--format", "json").codes == ["not-configuration"]
+    assert "not-configuration" in run("app/other.json", "--format", "json").codes
 
 
 @pytest.mark.parametrize(

@@ -53,10 +53,41 @@ def test_many_values_of_one_field_are_cut_short_but_hide_no_other_field(report):
     findings = [sampling(number, number / 100) for number in range(40)]
     findings.append(Finding("no-equivalent", "agents/z.md", 4, "memory", "memory is set aside."))
     short = report(findings).stderr
-    assert (short.count("temperature"), short.count("Use a variant"), short.count("memory")) == (3, 1, 1)
-    assert "and 37 more; --verbose lists all" in short
+    assert (short.count("temperature"), short.count("Use a variant"), short.count("memory")) == (1, 1, 1)
+    assert "\n    likewise a01.md:3, a02.md:3, a03.md:3 and 36 more\n" in short
     assert report(findings, "--verbose").stderr.count("temperature") == 40
     assert len(report(findings, "--format", "json").codes) == 41
+
+
+def test_findings_that_differ_only_in_names_are_one_entry_and_other_causes_are_not(report):
+    def lost(name, cause):
+        return Finding("agent-lost", f"agents/{name}.md", 2, None, f"V2 has no agent {name}: {cause}.")
+
+    findings = [
+        *(lost(name, "it has no header") for name in ("ann", "bob", "cy-d")),
+        lost("e", "it is empty"),
+    ]
+    assert report(findings).stderr.splitlines()[1:4] == [
+        "  agents/ann.md:2: V2 has no agent ann: it has no header.",
+        "    likewise bob.md:2, cy-d.md:2",
+        "  agents/e.md:2: V2 has no agent e: it is empty.",
+    ]
+
+
+def test_in_a_long_report_notes_keep_a_line_and_the_options_that_they_name(report):
+    notes = [Finding(code, "a", 1, None, "A detail.") for code in ("unknown-key", "config-repository")]
+    errors = [Finding("write-failed", "a", 1, f"k{n}", "Failed.", f"Mend {n}.") for n in range(25)]
+    long = report(notes + errors).stderr
+    assert all(text in long for text in ("[unknown-key] a:1\n", "--config-folder", "and 5 more; --verbose"))
+    assert "A detail" not in long
+    assert "A detail" in report(notes).stderr
+    assert "A detail" in report(notes + errors, "--verbose").stderr
+
+
+def test_a_check_says_only_what_makes_it_fail(report):
+    findings = [sampling(1), Finding("agent-lost", "a.md", 1, None, "Gone.")]
+    result = report(findings, "--check")
+    assert (result.code, "Gone." in result.stderr, "temperature" in result.stderr) == (1, True, False)
 
 
 def test_the_summary_says_what_was_proved(report):
