@@ -76,9 +76,9 @@ class Audit:
     def _code(self, difference: Difference) -> str | None:
         if not difference.wider:
             return "narrower" if is_written_narrowing(difference) else None
-        if difference.exception == "defaults" and not difference.after.file:
+        if difference.exception == "defaults":
             return "wider-default" if self.may_be_v1 else None
-        if difference.exception not in ("", "defaults") or is_restored_default(difference.before):
+        if difference.exception or is_restored_default(difference.before):
             return None
         agent = self.baseline.agents[difference.agent]
         if is_lifted_as_in_v1(difference, agent):

@@ -44,7 +44,8 @@ class Calls(NamedTuple):
     def shown(self, text: str, home: str) -> str:
         """A call as findings name it: in V2's spelling, and with nobody's home path."""
         action, resource = self.spell(text, 2)
-        resource = "~" + resource.removeprefix(home) if resource.startswith(home + "/") else resource
+        if resource.startswith(home + "/"):  # In a command, `~` would be another spelling.
+            resource = ("/home/you" if action == "shell" else "~") + resource.removeprefix(home)
         return action if self.of_tools else f'{action} "{resource}"'
 
 

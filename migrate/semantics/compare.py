@@ -88,7 +88,7 @@ def kinds_of_call(*readings: Reading) -> list[Calls]:
 def lists_of(agent: Agent) -> list[tuple[Block, ...]]:
     """The lists whose strictest decision counts. An agent that can be spawned is taken as spawned."""
     spawned = agent.spawned if agent.mode != "primary" else ()
-    return [blocks + spawned for blocks in (agent.blocks, agent.also) if blocks]
+    return [blocks + spawned for blocks in (agent.blocks, *agent.also)]
 
 
 def strictest(agent: Agent, calls: Calls, text: str, home: str) -> Rule:

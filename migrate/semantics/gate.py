@@ -150,7 +150,7 @@ class _Proof:
         self._report(code, (d for d in unknown if (d.calls.v2_action, *d.after[1:3]) not in known))
 
     def _unrestored_defaults(self, found: list[Difference]) -> None:
-        left = [d for d in found if d.wider and d.exception == "defaults" and not d.after.file]
+        left = [d for d in found if d.wider and d.exception == "defaults"]
         self.verdict.unrestored |= bool(left)
         if left and not self.migration.chose_v2_defaults:
             difference, agents = next(grouped(left))
@@ -177,15 +177,15 @@ class _Proof:
         """Calls that a half-migrated project's two forms of rules decide differently."""
         found: list[Difference] = []
         for name, agent in baseline.agents.items():
-            if agent.also and not is_internal(name):
-                v1_last, native_last = (
-                    Agent(name, "primary", blocks) for blocks in (agent.also, agent.blocks)
-                )
-                found += differences(v1_last, native_last, kinds_of_call(baseline), self.home)
+            for blocks in agent.also if not is_internal(name) else ():
+                one, other = Agent(name, "primary", blocks), Agent(name, "primary", agent.blocks)
+                pairs = differences(one, other, kinds_of_call(baseline), self.home)
+                # A leftover that only restricts is in no conflict with the lack of it.
+                found += (d for d in pairs if d.wider or d.after.native)
         for difference, agents in grouped(found):
             old, native = difference.before, difference.after
             detail = (
-                f"For {difference.example(self.home)} this says {old.effect},"
+                f"For {difference.example(self.home)} {old.where} says {old.effect},"
                 f" and {native.where} says {native.effect} ({names(agents)})."
             )
             yield Finding("rules-conflict", *place_of(difference, self.somewhere), detail)

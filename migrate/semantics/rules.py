@@ -67,8 +67,8 @@ class Agent:
     hidden: bool = False
     spawned: tuple[Block, ...] = ()
     """What V1 adds while the agent runs as a subagent."""
-    also: tuple[Block, ...] = ()
-    """Where files hold both forms of rules, a second list. The stricter of the two decides."""
+    also: tuple[tuple[Block, ...], ...] = ()
+    """Where files hold both forms of rules, further lists. The strictest decides."""
 
     @property
     def rules(self) -> list[Rule]:

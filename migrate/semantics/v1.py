@@ -46,7 +46,10 @@ def identity(source: Source) -> str:
     return source.name if name is None else str(name)
 
 
-def read_v1(setup: Setup, start: str = "", *, keep_disabled: bool = False) -> Reading:
+def read_v1(
+    setup: Setup, start: str = "", *, keep_disabled: bool = False, leftovers: bool = False
+) -> Reading:
+    """With `leftovers`, V1 rules in native `agents` entries count too, although V1 ignored them."""
     merged: Tree = {}
     definitions: dict[str, list[tuple[Source, Entry | None]]] = {}
     commands: dict[str, Source] = {}
@@ -54,6 +57,9 @@ def read_v1(setup: Setup, start: str = "", *, keep_disabled: bool = False) -> Re
         root = source.document.root
         if source.kind == "config":
             merged = _merge(merged, _config(source))
+            for entry in root.members_at("agents") if leftovers else ():
+                rules = {entry.key: {"permission": _agent(entry.node, source)["permission"]}}
+                merged = _merge(merged, {"mode" if root.get("mode", entry.key) else "agent": rules})
             commands |= {entry.key: source for entry in root.members_at("command")}
             for entry in root.members_at("agent") + root.members_at("mode"):
                 definitions.setdefault(entry.key, []).append((source, entry))
@@ -117,11 +123,6 @@ def _frame() -> tuple[Block, Block]:
 
 def is_closing(block: Block) -> bool:
     return block is _frame()[1]
-
-
-def agent_rules(node: Node, source: Source) -> Iterator[Rule]:
-    """The rules of one definition, before any merging."""
-    return _rules(_agent(node, source)["permission"])
 
 
 @cache

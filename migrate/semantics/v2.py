@@ -35,8 +35,8 @@ class _Definition:
     primary: bool = False
 
 
-def stack(setup: Setup, start: str) -> list[Source]:
-    """The files that V2 reads, lowest first."""
+def stack(setup: Setup, start: str, *, with_unread: bool = False) -> list[Source]:
+    """The files that V2 reads, lowest first. `with_unread` adds those that only V1 read."""
 
     def position(source: Source) -> tuple[Any, ...]:
         place = source.place
@@ -48,11 +48,10 @@ def stack(setup: Setup, start: str) -> list[Source]:
     def is_read(source: Source) -> bool:
         if source.place.kind == "home":
             return setup.below_home
-        return source.place.applies_at(start) and not (
-            source.kind == "config" and source.name == "config.json"
-        )
+        return not (source.kind == "config" and source.name == "config.json")
 
-    return sorted(filter(is_read, setup.sources), key=position)
+    here = (source for source in setup.sources if source.place.applies_at(start))
+    return sorted((source for source in here if with_unread or is_read(source)), key=position)
 
 
 def _depth(path: str, home: str) -> int:

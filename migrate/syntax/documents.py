@@ -16,6 +16,7 @@ class Document(Protocol):
     root: Node
     body: str
     """The text after a markdown header."""
+    comments_allowed: bool
 
     def render(self) -> str: ...
 
@@ -53,14 +54,14 @@ class Json:
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._content = text.removeprefix(_BOM) or "{}\n"  # V1 reads an empty file as an empty object.
         self._before, self.root, self._after = jsonc.Parser(self._content, first_line).document()
-        self._comments_allowed = comments_allowed
+        self.comments_allowed = comments_allowed
         self._parsed = _state(self.root)
         self._printer = Printer.like(self.root, _newline(text))
 
     def render(self) -> str:
         if _state(self.root) == self._parsed:
             return self._text
-        printer = self._printer if self._comments_allowed or self.comments() else self._printer.strict()
+        printer = self._printer if self.comments_allowed or self.comments() else self._printer.strict()
         return self._bom + self._before + printer.node(self.root, self.root.layout.indent) + self._after
 
     def comments(self) -> list[str]:
@@ -74,6 +75,8 @@ class Json:
 
 class Markdown:
     """Splits as gray-matter does: any line that starts with `---` closes the header."""
+
+    comments_allowed = True
 
     def __init__(self, text: str) -> None:
         from .yaml import Header  # PyYAML is slow to import, and many projects have no markdown.

@@ -167,6 +167,11 @@ class Entry:
         """Give a scalar entry another value, in place. To reshape a container, add and retire."""
         if self.node.entries:
             raise ValueError(f"{self.field} is not a scalar")
+        if self.node.layout:  # An empty container can hold comments.
+            self.below = (
+                *(text for group in self.node.layout.take_comments() for text in group),
+                *self.below,
+            )
         self.node = Node.of(value)
 
     def comment_out(self) -> None:

@@ -186,6 +186,8 @@ class Header:
             if node.kind == "map":
                 name, _, key_end = self._value(event, path, depth)
                 key = _key(name)
+                if self.text[self.line_start(start) : start].rstrip().endswith("?"):
+                    raise Unsupported("a key is written with ?; write it as `key: value`", self._line(start))
                 if key in seen:
                     raise ParseError(f"the key {key} is there twice", self._line(start))
                 seen.add(key)

@@ -57,6 +57,10 @@ def _convert_fields(job: Job, definition: Definition) -> None:
     draft, node = definition.draft, definition.node
     if definition.entry is None and (prompt := node.get("prompt")):
         job.set_aside("overridden", draft, prompt, why="The body of the file is the prompt.")
+    if node.value_at("disable") is True and (native := node.get("disabled")) and native.value is False:
+        job.set_aside(
+            "both-forms", draft, native, "Delete the key that you do not want.", "`disable` is stricter."
+        )
     apply_rows(job, draft, node, "agent.*")
     set_aside_unusable_model(job, draft, node.get("model"))
     if name := node.get("name"):

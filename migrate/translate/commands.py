@@ -74,6 +74,12 @@ def _gather(job: Job, draft: Draft) -> dict[str, _Command]:
 
 def _convert(job: Job, command: _Command) -> None:
     draft, node = command.draft, command.node
+    if (name := node.get("name")) and (command.entry or has_v1_syntax(draft.source)) and command.v1_era:
+        job.set_aside("name-in-path", draft, name)
+    # V2's schema has no room for other keys, so a file that is converted anyway loses them.
+    for entry in node.members() if not command.entry and has_v1_syntax(draft.source) else ():
+        if entry.key not in (*_MERGED_FIELDS, "template", "variant", "subtask"):
+            job.set_aside("needless-field", draft, entry, "Neither version reads this key in a command.")
     apply_rows(job, draft, node, "command.*")
     set_aside_unusable_model(job, draft, node.get("model"))
     if variant := node.get("variant"):

@@ -23,6 +23,7 @@ def translate(job: Job) -> None:
     _move_under(job, legacy, legacy.root, upper.root)
     first = upper.root.entries[0] if upper.root.entries else upper.root.add("permissions", [])
     first.above = (*legacy.document.outer_comments(), *first.above)
+    upper.document.comments_allowed |= bool(legacy.document.comments())
     upper.parsed += legacy.parsed
     upper.absorbed.append(legacy.source)
     job.drafts.remove(legacy)
@@ -50,4 +51,4 @@ def _move_under(job: Job, legacy: Draft, lower: Node, upper: Node) -> None:
             give_way(job, legacy, entry, twin)
         upper.adopt(entry, before=twin or front)
         if twin and entry.state == "live":
-            entry.retire()
+            entry.retire(twin)

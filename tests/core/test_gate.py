@@ -8,7 +8,8 @@ from tests.support import read_tree
 
 CONFIG = """{
   // Keep this.
-  "permission": {"edit": "deny", "write": "allow", "bash": {"*": "deny", "git *": "allow", "git push *": "deny"}},
+  "permission": {"bash": {"*": "deny", "git *": "allow", "git push *": "deny"},
+    "edit": "deny", "write": "allow"},
   "agent": {
     "lint": {"steps": 3, "permission": {"bash": {"npm run lint": "allow"}}},
     "explore": {"permission": {"read": {"*.env": "deny"}}},

@@ -48,24 +48,11 @@ SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "no final newline": lambda text: text.rstrip("\n"),
 }
-KEYS = ("a", "b c", "*", "git *", "2024", "true", "x: y", "#", "é\u2028", '"', "-", "", "~/x", "{env:A}")
+KEYS = ("a", "b c", "*", "git *", "2024", "true", "x: y", "#", "é", '"', "-", "~/x", "{env:A}")
 SCALARS = (
-    *KEYS,
-    "yes",
-    "1e3",
-    "null",
-    "a\nb",
-    " a",
-    "a #b",
-    "\\",
-    "\x1b",
-    "0o10",
-    "1:30",
-    1,
-    0.5,
-    True,
-    None,
-)
+    *KEYS, "", "\u2028", "yes", "1e3", "null", "a\nb", " a", "a #b", "\\", "\x1b", "0o10", "1:30", 1, 0.5,
+    True, None,
+)  # fmt: skip
 
 
 def convert(folder, name, text):
@@ -148,7 +135,17 @@ def test_placeholders_are_neither_expanded_nor_made_live_in_a_comment(tmp_path):
 
 
 def test_anchors_and_aliases(tmp_path):
-    header = "---\nmode: all\nshared: &rules\n  '*': deny\npermission:\n  bash: *rules\n  edit:\n    <<: *rules\n    a: allow\n---\n"
+    header = """---
+mode: all
+shared: &rules
+  '*': deny
+permission:
+  bash: *rules
+  edit:
+    <<: *rules
+    a: allow
+---
+"""
     rules = migrated(tmp_path, {".opencode/agents/a.md": header}).data(".opencode/agents/a.md")["permissions"]
     assert [tuple(rule.values()) for rule in rules] == [
         ("shell", "*", "deny"),

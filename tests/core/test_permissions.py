@@ -119,6 +119,25 @@ def test_both_forms_keep_their_restrictions(space):
     assert [space.effect("build", "shell", call) for call in calls] == ["deny", "deny", "ask", "ask"]
 
 
+def test_a_v1_rule_is_repeated_after_a_native_one_that_would_lift_it(tmp_path):
+    converted, _ = convert(tmp_path, {"permission": {"bash": "deny"}, "permissions": rules("* * allow")})
+    assert converted == ["shell * deny", "* * allow", "shell * deny"]
+
+
+def test_v1_rules_left_in_a_native_entry_restrict_and_never_lift(space):
+    config = {
+        "permission": {"bash": "deny"},
+        "agents": {"a": {"permission": {"bash": "allow", "edit": "deny"}}},
+    }
+    assert "rules-conflict" in space.write({"opencode.json": config}).codes("--write")
+    assert [space.effect("a", action, "x") for action in ("shell", "edit")] == ["deny", "deny"]
+
+
+def test_of_two_switches_the_one_that_disables_wins(tmp_path):
+    result = migrated(tmp_path, {"opencode.json": {"agent": {"a": {"disable": True, "disabled": False}}}})
+    assert result.data("opencode.json")["agents"]["a"] == {"disabled": True}
+
+
 def test_markdown_rules_make_the_json_refuse_v1(tmp_path):
     result = migrated(
         tmp_path, {".opencode/agent/a.md": markdown("permission:\n  edit: deny")}, v2_defaults=True

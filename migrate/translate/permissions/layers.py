@@ -81,6 +81,11 @@ class Layers:
                 self._merged[key] = merge_agent(map(self.own, ordered))
         return self._merged[key]
 
+    def without_leftovers(self, start: str, agent: str) -> list[Clause]:
+        """As `merged`, but without V1 rules in native `agents` entries, which neither version read."""
+        ordered = self.definitions.in_v1_order(agent, start)
+        return merge_agent(self.own(definition) for definition in ordered if definition.origin != "agents")
+
     def unmerged(self, start: str, agent: str | None, *, personal: bool = False) -> list[Clause]:
         """The native rules, and maps under `permissions`."""
         return [c for block in self.v2_blocks(start, agent, personal=personal) for c in block.later_clauses()]
@@ -89,12 +94,13 @@ class Layers:
         """Number the start folder's own rules in V1's order, and set aside those that V1 discarded."""
         for agent in (None, *self.agents(start)):
             survivors = self.merged(start, agent)
+            really_read = set(self.without_leftovers(start, agent)) if agent else set()
             for position, clause in enumerate(survivors):
                 if clause.block.start == start:
                     clause.position = position
             for block in self.v2_blocks(start, agent):
                 for clause in block.v1_clauses() if block.start == start else ():
-                    if clause.position is None:
+                    if clause.position is None and clause not in really_read:
                         _discard(clause, survivors)
 
 

@@ -34,11 +34,17 @@ class Trial:
     def _widens(self, start: str, agent: str | None, actions: set[str]) -> bool:
         layers = self.layers
         base = [built_in(agent), split([ASK_OUTSIDE, *([NO_GENERAL] if agent == "plan" else [])])]
+        scopes = (None, agent) if agent else (None,)
+        orders: list[list[Clause]] = []
         for personal in {False, any(draft.personal for draft in layers.job.drafts)}:
-            clauses: list[Clause] = []
-            for scope in (None, agent) if agent else (None,):
-                clauses += layers.merged(start, scope, personal=personal)
-                clauses += layers.unmerged(start, scope, personal=personal)
+            old = [layers.merged(start, scope, personal=personal) for scope in scopes]
+            native = [layers.unmerged(start, scope, personal=personal) for scope in scopes]
+            orders.append(
+                [clause for pair in zip(old, native, strict=True) for part in pair for clause in part]
+            )
+            if any(native):
+                orders.append([clause for part in native + old for clause in part])
+        for clauses in orders:
             before, after = (
                 grouped(pair for clause in clauses for pair in self._silent[clause]),
                 meant(clauses),

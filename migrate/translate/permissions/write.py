@@ -36,7 +36,7 @@ def write_block(job: Job, block: Block) -> bool:
     for clause in clauses:
         if clause.twin and clause.twin.rules:
             writer.retire(clause, writer.heirs[clause.twin], listed)
-    writer.before = None
+    writer.skip_to_the_end()
     for rule in block.extra:
         writer.add(rule)
     for holder in holders:
@@ -78,6 +78,10 @@ class _Writer:
         self.order: dict[Entry, int] = {}
         self.heirs: dict[Clause, list[Entry]] = {}
         self._latest: tuple[Rule, Entry] | None = None
+
+    def skip_to_the_end(self) -> None:
+        """Past the native rules that were there already."""
+        self.before = self._latest = None
 
     def _place(self, key: str | None, node: Node) -> Entry:
         entry = self.rules.add(key, node, before=self.before)
