@@ -7,6 +7,7 @@ import { attachHooks } from "./hooks.js"
 import { importModule } from "./load.js"
 import { reasonOf } from "./names.js"
 import { addTools, toolsOf } from "./tools.js"
+import { project, shellIn } from "./workdir.js"
 
 const UNBRIDGED = [
   "auth",
@@ -43,15 +44,16 @@ export function bridge(folder, settings) {
 async function start(ctx, name, folder, settings) {
   const log = (level, message) => console.error(`[${name}] ${level}: ${message}`)
   const stopping = new AbortController()
-  const { directory, project } = ctx.location
-  const host = { ctx, log, directory, worktree: project.directory, signal: stopping.signal }
+  const { directory } = ctx.location
+  const inProject = (call) => project.run(directory, call)
+  const host = { ctx, log, directory, worktree: ctx.location.project.directory, inProject, signal: stopping.signal }
   const started = []
 
   async function stop() {
     stopping.abort()
     for (const hooks of started.splice(0)) {
       try {
-        await hooks.dispose?.()
+        await inProject(() => hooks.dispose?.())
       } catch (error) {
         log("error", `dispose: ${reasonOf(error)}`)
       }
@@ -60,7 +62,7 @@ async function start(ctx, name, folder, settings) {
 
   try {
     // Only now has V2 finished evicting files from the module cache, so that modules share their imports.
-    const module = await importModule(settings, folder)
+    const module = await importModule(settings, folder, directory)
     if (module.default?.setup) return await module.default.setup(ctx) // It has been ported since.
     if (module.default?.effect) throw new Error("it is a V2 plugin now, so run ocmigrate again")
 
@@ -97,7 +99,7 @@ async function* runFactories(module, host, { helpers = [] }) {
   const input = v1Input(host)
   const options = Object.keys(host.ctx.options ?? {}).length > 0 ? host.ctx.options : undefined
   if (typeof module.default?.server === "function") {
-    yield (await module.default.server(input, options)) ?? {}
+    yield (await host.inProject(() => module.default.server(input, options))) ?? {}
     return
   }
 
@@ -112,7 +114,7 @@ async function* runFactories(module, host, { helpers = [] }) {
   }
   for (const [factory, name] of factories) {
     try {
-      yield (await factory(input, options)) ?? {}
+      yield (await host.inProject(() => factory(input, options))) ?? {}
     } catch (error) {
       if (!helpers.includes(name)) throw error
     }
@@ -121,8 +123,6 @@ async function* runFactories(module, host, { helpers = [] }) {
 
 function v1Input(host) {
   const { ctx, directory, worktree } = host
-  // One V2 process serves many projects, so the shared Bun.$ would run commands in the wrong folder.
-  const $ = Object.assign(new Bun.$.Shell(), { braces: Bun.$.braces, escape: Bun.$.escape })
-  $.cwd(directory)
+  const $ = shellIn(() => directory)
   return { $, client: v1Client(host), directory, worktree, project: { ...ctx.location.project, worktree } }
 }

@@ -24,14 +24,14 @@ const EVENTS = new Map(
   }),
 )
 
-export async function forwardEvents(hooks, { ctx, directory, log, signal }) {
+export async function forwardEvents(hooks, { ctx, directory, inProject, log, signal }) {
   /** This project's sessions as last seen, since a deleted one can no longer be looked up. */
   const sessions = new Map()
   const announced = new Set()
 
   async function emit(type, properties) {
     try {
-      await hooks.event({ event: { type, properties } })
+      await inProject(() => hooks.event({ event: { type, properties } }))
     } catch (error) {
       log("error", `event hook, ${type}: ${reasonOf(error)}`)
     }

@@ -95,7 +95,7 @@ const BRIDGES = {
 
 export async function attachHooks(hooks, host) {
   for (const [name, attach] of Object.entries(BRIDGES)) {
-    if (hooks[name]) await attach((input, output) => hooks[name](input, output), host)
+    if (hooks[name]) await attach((input, output) => host.inProject(() => hooks[name](input, output)), host)
   }
 }
 

@@ -1,61 +1,108 @@
-// Imports a V1 module. V1 installed `@opencode-ai/plugin` for it, and with that `zod`; V2 installs nothing.
+// Imports a V1 module with what V1 gave it: the helper package, zod, and the project as working folder.
+// Imports are redirected in memory and file by file, so that no other code on the server is touched.
+import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import path from "node:path"
+import { attempt } from "./names.js"
+import { runtimeIn } from "./workdir.js"
 
-const HELPER = ["@opencode-ai/plugin", "@opencode-ai/plugin/tool"]
-const ZOD = ["zod", "zod/v4"]
-const IMPORT = /(?:\*\s*as\s+([\w$]+)\s+from\s*|\b(?:from|import)\s*\(?\s*)["']([^"'\n]+)["']/g
-const STAND_IN = JSON.stringify(path.join(import.meta.dir, "stand-in.js"))
+const STAND_INS = {
+  "@opencode-ai/plugin": "stand-in.js",
+  "@opencode-ai/plugin/tool": "stand-in.js",
+  zod: "zod.js",
+  "zod/v4": "zod.js",
+}
+const SPECIFIER = /(\b(?:from|import|require)[\s(]*)(["'])([\w@:/-]+)\2/g
+const GLOBAL = /(?<![\w$.])(?:process(?=\.cwd\()|Bun(?=\.(?:\$|file|write|spawn|spawnSync)(?![\w$])))/g
 
-export async function importModule({ source, guard }, folder) {
+/** How each file is read. Bun keeps the first loader that it is given for a file, so that one looks here. */
+const readers = (globalThis[Symbol.for("v1-bridge.readers")] ??= new Map())
+
+export async function importModule({ source, guard }, folder, directory) {
   const entry = Bun.resolveSync(source, folder)
-  // The stand-in cannot validate, which a guard may rely on zod to do.
-  const packages = guard ? HELPER : [...HELPER, ...ZOD]
-  for (const file of new Set(filesLacking(packages, entry, new Set()))) redirect(packages, file)
+  const runtime = provideRuntime(directory)
+
+  function redirected(specifier, file) {
+    // The stand-in cannot validate, which a guard may rely on zod to do.
+    const standsIn = Object.hasOwn(STAND_INS, specifier) && !(guard && specifier.startsWith("zod"))
+    if (standsIn && !resolve(specifier, file)) return path.join(import.meta.dir, STAND_INS[specifier])
+    return runtime.get(specifier.replace(/^node:/, ""))
+  }
+
+  for (const file of ownFiles(entry)) {
+    const read = () => {
+      const text = textOf(file)
+      if (!isEsModule(file, text)) return text // Bun would take a rewritten CommonJS file for one.
+      return withGlobals(file, withImports(file, text, redirected), runtime.get("v1.globals"))
+    }
+    if (readers.has(file) || read() !== textOf(file)) readWith(read, file)
+  }
   return import(entry)
 }
 
-/** Redirects in memory, file by file. A virtual module would reach every project on the server. */
-function redirect(packages, file) {
-  function redirected(statement, namespace, specifier) {
-    if (!packages.includes(specifier) || resolve(specifier, file)) return statement
-    if (namespace && ZOD.includes(specifier)) return `${namespace} from ${STAND_IN}`
-    return statement.slice(0, -`"${specifier}"`.length) + STAND_IN
+/** Registers the project's versions of the runtime's modules, and returns the id of each. */
+function provideRuntime(directory) {
+  const prefix = `v1-bridge:${createHash("sha256").update(directory).digest("hex").slice(0, 16)}`
+  const modules = Object.entries(runtimeIn(directory))
+  function setup(build) {
+    for (const [name, make] of modules) {
+      build.module(`${prefix}/${name}`, () => ({ loader: "object", exports: withDefault(make()) }))
+    }
   }
+  Bun.plugin({ name: "v1-bridge", setup })
+  return new Map(modules.map(([name]) => [name, `${prefix}/${name}`]))
+}
+
+const withDefault = (module) => ({ ...module, default: module })
+
+function readWith(read, file) {
+  const isNew = !readers.has(file)
+  readers.set(file, read)
+  if (!isNew) return
   const filter = new RegExp(`^${file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`)
-  const load = () => ({ contents: readFileSync(file, "utf8").replace(IMPORT, redirected), loader: loaderOf(file) })
+  const load = () => ({ contents: readers.get(file)(), loader: loaderOf(file) })
   Bun.plugin({ name: "v1-bridge", setup: (build) => void build.onLoad({ filter }, load) })
 }
 
-function* filesLacking(packages, file, seen) {
-  if (seen.has(file) || !/\.[cm]?[jt]sx?$/.test(file)) return
-  seen.add(file)
-  for (const { kind, path: specifier } of importsOf(file)) {
-    const found = resolve(specifier, file)
-    if (!found && kind !== "require-call" && packages.includes(specifier)) yield file
-    else if (found && (specifier.startsWith(".") || !found.includes("node_modules"))) {
-      yield* filesLacking(packages, found, seen)
+// Both rewrites first number their matches, and let Bun's parser tell those in code from those in strings.
+function withImports(file, text, redirected) {
+  const numbered = text.replace(SPECIFIER, (_, lead, quote, _name, at) => lead + quote + at + quote)
+  const inCode = new Set(importsOf(file, numbered))
+  return text.replace(SPECIFIER, (match, lead, _quote, name, at) => {
+    const target = inCode.has(String(at)) && redirected(name, file)
+    return target ? lead + JSON.stringify(target) : match
+  })
+}
+
+function withGlobals(file, text, module) {
+  const marks = [...text.matchAll(GLOBAL)].map(({ index }) => [`v1Mark${index}`, `v1Code${index}`])
+  if (marks.length === 0) return text
+  const numbered = text.replace(GLOBAL, (_, at) => `v1Mark${at}`)
+  const inCode = new Set(parserFor(file, Object.fromEntries(marks)).transformSync(numbered).match(/v1Code\d+/g))
+  return text.replace(GLOBAL, (name, at) => (inCode.has(`v1Code${at}`) ? `import.meta.require("${module}")` : name))
+}
+
+/** The module and all that it imports, apart from other packages. */
+function ownFiles(entry) {
+  const files = new Set([entry])
+  for (const file of files) {
+    for (const specifier of importsOf(file, textOf(file))) {
+      const found = resolve(specifier, file) ?? ""
+      const isOwn = specifier.startsWith(".") || !found.includes("node_modules")
+      if (isOwn && path.isAbsolute(found) && /\.[cm]?[jt]sx?$/.test(found)) files.add(found)
     }
   }
+  return files
 }
 
-function importsOf(file) {
-  try {
-    const text = readFileSync(file, "utf8").replace(/^\uFEFF?#!.*/, "")
-    return new Bun.Transpiler({ loader: loaderOf(file) }).scanImports(text)
-  } catch {
-    return [] // The import itself then fails, with a better message.
-  }
+function isEsModule(file, text) {
+  const { imports = [], exports = [] } = attempt(() => parserFor(file).scan(text)) ?? {}
+  return exports.length > 0 || imports.some(({ kind }) => kind === "import-statement")
 }
 
-function resolve(specifier, importer) {
-  try {
-    return Bun.resolveSync(specifier, path.dirname(importer))
-  } catch {
-    return undefined
-  }
-}
-
-function loaderOf(file) {
-  return path.extname(file).replace(/^\.[cm]?/, "")
-}
+// What fails here fails again when it is imported, with a better message.
+const importsOf = (file, text) => attempt(() => parserFor(file).scanImports(text))?.map((found) => found.path) ?? []
+const resolve = (specifier, importer) => attempt(() => Bun.resolveSync(specifier, path.dirname(importer)))
+const parserFor = (file, define) => new Bun.Transpiler({ loader: loaderOf(file), define })
+const textOf = (file) => readFileSync(file, "utf8").replace(/^\uFEFF?(#!.*)?/, "")
+const loaderOf = (file) => path.extname(file).replace(/^\.[cm]?/, "")

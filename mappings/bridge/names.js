@@ -63,3 +63,11 @@ export function textOf(parts) {
 export function reasonOf(error) {
   return error?.message ?? String(error)
 }
+
+export function attempt(action) {
+  try {
+    return action()
+  } catch {
+    return undefined
+  }
+}

@@ -20,7 +20,7 @@ export function jsonSchema(value, parents = []) {
 }
 
 function isOptional(value) {
-  return value?.standIn?.optional ?? value?._zod?.optin !== undefined
+  return value?.standIn?.isOptional ?? value?._zod?.optin !== undefined
 }
 
 /** Reads zod's definitions directly, because a bundled plugin's copy of zod cannot be imported. */

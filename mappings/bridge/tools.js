@@ -15,7 +15,7 @@ export async function addTools(tools, host) {
     description: tool.description,
     input: objectSchema(tool.args ?? {}),
     options: { codemode: false, permission: v2Action(name) },
-    execute: async (args, call) => v2Result(await tool.execute(args, v1Context(call, host))),
+    execute: async (args, call) => v2Result(await host.inProject(() => tool.execute(args, v1Context(call, host)))),
   }))
   await host.ctx.tool.transform((editor) => {
     for (const definition of definitions) editor.add(definition)

@@ -84,7 +84,7 @@ def read_items(job: Job, drafts: list[Draft], bridge: BridgeFolder, in_folders: 
 
 
 def _drop_replaced_lists(job: Job, drafts: list[Draft]) -> None:
-    """Lists add up across layers, but among the files of the global folder the last one replaces the others."""
+    """Lists add up across layers, but within the global folder the last one replaces the others."""
     lists = [
         (d, entry) for d in drafts if d.source.place.kind == "global" and (entry := d.root.get("plugin"))
     ]

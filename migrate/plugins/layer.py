@@ -72,7 +72,7 @@ class Layer:
         if found.module.native and (found.seen_by_v2 or not item.path or self._is_discovered(found.source)):
             return
         if found.origin == "cache":
-            advice = "Look for a newer release, or install it under .opencode and run ocmigrate again to bridge it."
+            advice = "Look for a newer release, or install it under .opencode and run ocmigrate again."
             if found.module.needs_bridge:
                 self._job.findings.append(
                     losses.unbridged(subject, "So says OpenCode's cached copy.", advice)
@@ -85,11 +85,9 @@ class Layer:
 
     def _unjudged(self, item: Item) -> Finding:
         if not item.path and not (_CODE_FILE.search(item.spec) and not item.is_literal):
-            return item.finding(
-                "plugin-unknown", "has no copy here to judge. If it is a V1 plugin, V2 skips it."
-            )
+            return item.finding("plugin-unknown", "has no copy here to judge; V2 skips V1 plugins.")
         if not item.is_literal:
-            detail = "names a file, which V2 skips. It cannot be found through its placeholder, and may be a guard."
+            detail = "names a file, which V2 skips. Its placeholder hides whether it is a guard."
             return item.finding(
                 "guard-dead", detail, "Write its path out, and run ocmigrate again to bridge it."
             )

@@ -81,9 +81,8 @@ class Survey:
                 path = place.join(f"{folder}/{name}")
                 if name.endswith((".js", ".ts")) and paths.is_file(self.files, path):
                     yield Found(path, "file" if folder in PLUGIN_FOLDERS else "tool", None, True)
-                elif folder in PLUGIN_FOLDERS and self.files.is_folder(path):
-                    if entry := paths.v2_entry(self.files, path):
-                        yield Found(entry, "subfolder", None, True, path)
+                elif folder in PLUGIN_FOLDERS and (entry := paths.v2_entry(self.files, path)):
+                    yield Found(entry, "subfolder", None, True, path)
 
     def plugin_at(self, path: str) -> Module | None:
         if not self.may_read(path) or not paths.is_file(self.files, path):

@@ -13,8 +13,7 @@ from .values import is_built_in
 _HELPER = ("@opencode-ai/plugin", "@opencode-ai/plugin/tool")
 _ZOD = ("zod", "zod/v4")
 _PARSING = rb"(?<!JSON)(?<!path)(?<!Date)(?<!YAML)(?<!TOML)\.(?:parse|safeParse)(?:Async)?\("
-_COMMAND = rb"(?<![\w.$])(?:exec|execFile|spawn)(?:Sync|Async)?\(|Bun\.(?:spawn(?:Sync)?\(|\$`)"
-_RELATIVE_FILE = rb"""(?:Bun\.(?:file|write)|File(?:Sync)?|(?:exists|dir|stat)Sync)\(\s*["'](?![/~])"""
+_WORKING_FOLDER = rb"process\.cwd\(\)|Bun\.(?:\$|spawn)|\bchild_process\b"
 
 
 class Spot(NamedTuple):
@@ -45,19 +44,9 @@ def context(script: Script) -> Iterator[tuple[str, Spot]]:
         is_destructured = node.type == "shorthand_property_identifier_pattern"
         if (is_destructured or owner in ("ctx", "context", "input")) and text(node) == match[0].decode():
             yield text(node), Spot(script.path, line(node))
-    if lines := list(_working_folder_lines(script)):
-        yield "the working folder", Spot(script.path, min(lines))
-
-
-def _working_folder_lines(script: Script) -> Iterator[int]:
-    for _, node in script.find(rb"process\.cwd\(\)"):
-        is_fallback = node.parent and node.parent.type in ("binary_expression", "ternary_expression")
-        if node.type == "call_expression" and not is_fallback:
-            yield line(node)
-    yield from (line(node) for _, node in script.find(_RELATIVE_FILE))
-    if not any(script.find(rb"\bcwd\b(?!\(\))")):
-        commands = _COMMAND + rb"|\$`" * ("$" in script.imports)
-        yield from (line(node) for _, node in script.find(commands))
+    if script.is_common_js:  # The bridge gives the project's folder only to ES modules.
+        for _, node in script.find(_WORKING_FOLDER):
+            yield "the working folder", Spot(script.path, line(node))
 
 
 def packages(closure: list[Script], *, is_guard: bool) -> Iterator[tuple[str, Spot]]:

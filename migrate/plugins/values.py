@@ -16,8 +16,14 @@ if TYPE_CHECKING:
 
 _FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
-_WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression", "await_expression", "non_null_expression")  # fmt: skip
-_LITERALS = ("string", "template_string", "number", "true", "false", "null", "undefined", "regex", "array", "unary_expression", "enum_declaration")  # fmt: skip
+_WRAPPERS = (
+    "parenthesized_expression", "as_expression", "satisfies_expression", "await_expression",
+    "non_null_expression",
+)  # fmt: skip
+_LITERALS = (
+    "string", "template_string", "number", "true", "false", "null", "undefined", "regex", "array",
+    "unary_expression", "enum_declaration",
+)  # fmt: skip
 _RETURN_THEIR_ARGUMENT = re.compile(r"tool|(Plugin\.)?define|Object\.freeze|Promise\.resolve")
 _MAX_DEPTH = 60
 _MAX_STEPS = 20_000

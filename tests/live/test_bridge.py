@@ -1,6 +1,8 @@
 """The bridge on real OpenCode, beyond the projects in tests/cases/plugins."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from ocmigrate.live.model import Call
@@ -23,8 +25,8 @@ export const Recorder = async ({ directory }) => {
 """
 
 
-def appending(word):
-    return f"""export default async () => ({{
+def appending(word, delay=0):
+    return f"""export default async () => (await Bun.sleep({delay}), {{
       "tool.execute.before": (_, {{ args }}) => {{ args.command += " {word}" }},
     }})"""
 
@@ -34,7 +36,7 @@ def test_hooks_run_in_v1s_order(v1, v2, model, tmp_path):
         "opencode.json": {"plugin": ["./z.js", "./y.js", "./z.js", "./.opencode/plugins/a.js"]},
         ".opencode/opencode.json": {"plugin": ["../x.js"]},
         ".opencode/plugins/a.js": appending("a"),
-        **{f"{name}.js": appending(name) for name in "xyz"},
+        **{f"{name}.js": appending(name, delay) for name, delay in (("x", 0), ("y", 200), ("z", 100))},
     }
     before = results(v1, write_tree(tmp_path / "v1", files), model, ("bash", {"command": "echo"}))
     after = results(v2, migrated(tmp_path / "v2", files).root, model, ("shell", {"command": "echo"}))
@@ -216,10 +218,11 @@ def test_a_guard_runs_without_a_hook_that_the_user_gave_up(v2, model, tmp_path):
     assert allowed == "fine\n"
 
 
-def test_a_module_that_is_ported_in_place_runs_before_the_next_migration(v2, tmp_path):
+def test_a_module_that_is_ported_in_place_runs_before_the_next_migration(v2, model, tmp_path):
     project = migrated(tmp_path, {".opencode/plugins/guard.js": GUARD}).root
-    write_tree(project, {".opencode/plugins/guard.js": NATIVE})
-    assert listed(v2, project, "active") == ["native"]
+    refusing = 'async setup(ctx) { await ctx.tool.hook("execute.before", () => { throw Error("PORTED") }) }'
+    write_tree(project, {".opencode/plugins/guard.js": NATIVE.replace("setup() {}", refusing)})
+    assert "PORTED" in results(v2, project, model, FINE)[0]
 
 
 def test_a_guard_holds_where_v2_also_tries_the_file_itself(v2, model, tmp_path):
@@ -228,3 +231,45 @@ def test_a_guard_holds_where_v2_also_tries_the_file_itself(v2, model, tmp_path):
     start = migrated(tmp_path, files).root / "a"
     assert "GUARD" in results(v2, start, model, FORBIDDEN)[0]
     assert listed(v2, start, "active") == ["native", "v1.plugin-same"]
+
+
+def test_a_clone_of_a_typical_project_works_from_a_subfolder_with_nothing_installed(v2, model, tmp_path):
+    migrated(shutil.copytree(Path(__file__).parents[1] / "cases/typical", tmp_path / "first"), {})
+    project = (tmp_path / "first").rename(tmp_path / "a clone").resolve()
+    steps = [
+        (("read", {"path": "secrets/key.txt"}), "GUARD: secrets/key.txt"),
+        (("shell", {"command": "echo git push"}), "GUARD: ask for approval"),
+        (("approve", {"words": ["git push"], "scope": {"kind": "session"}}), "approved git push"),
+        (("shell", {"command": "echo git push"}), "git push\n"),
+        (("notes_add", {"text": "caf\u00e9", "extra": {"free": 1}}), 'caf\u00e9 {"free":1}'),
+        (("notes_template", {}), 'import fs from "fs"\nconsole.log(process.cwd(), Bun.$)'),
+        (("where", {}), " ".join([str(project)] * 12 + [str(project / "secrets")] * 2)),
+    ]
+    told = results(v2, project, model, *(call for call, _ in steps))
+    assert [result for result, (_, expected) in zip(told, steps, strict=True) if expected not in result] == []
+    assert (project / "notes/all.txt").read_text() == "caf\u00e9"
+    wait_for_text(v2, project / "audit.log", "session.idle")
+    assert listed(v2, project, "failed") == []
+
+    assert "GUARD" in results(v2, project / "secrets", model, steps[1][0])[0]
+    assert listed(v2, project / "secrets", "failed") == []
+
+
+def test_a_global_tool_works_in_the_folder_of_each_project(v2_program, model, tmp_path):
+    tool = TOOL.replace('"hello"', "`${process.cwd()} ${await Bun.$`pwd`.text()}`")
+    migrated(tmp_path / "home/.config/opencode", {"tools/here.ts": tool}, "folder")
+    projects = [write_tree(tmp_path / name, {"opencode.json": {}}).resolve() for name in "ab"]
+    with V2Server(v2_program, tmp_path / "home", config=model.config()) as server:
+        for project in projects:
+            server.request("GET", "/api/plugin", directory=project)  # They load side by side.
+        for project in (*projects, projects[0]):
+            assert results(server, project, model, ("here", {})) == [f"{project} {project}\n"]
+
+
+def test_an_edited_guard_is_reloaded(v2, model, tmp_path):
+    guard = 'import "node:fs"\nconsole.error("loaded: GUARD")\n' + GUARD
+    project = migrated(tmp_path, {".opencode/plugins/guard.js": guard}).root
+    assert "GUARD" in results(v2, project, model, FORBIDDEN)[0]
+    write_tree(project, {".opencode/plugins/guard.js": guard.replace("GUARD", "EDITED")})
+    v2.wait_for(lambda: "loaded: EDITED" in v2.log(), "the reload")
+    assert "EDITED" in results(v2, project, model, FORBIDDEN)[0]

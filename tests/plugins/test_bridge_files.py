@@ -194,7 +194,8 @@ def test_the_manual_names_every_row():
 @pytest.mark.parametrize(("files", "loaded"), [({}, False), ({MODULE: GUARD}, True)])
 def test_the_parser_is_loaded_only_for_modules(tmp_path, files, loaded):
     write_tree(tmp_path, {"opencode.json": {"plugin": ["a"]}, **files})
-    code = "import ocmigrate as o, sys; o.plan('.', options=o.Options(read_global=False)); print('tree_sitter' in sys.modules)"
+    code = "import ocmigrate as o, sys; o.plan('.', options=o.Options(read_global=False))"
+    code += "; print('tree_sitter' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == str(
         loaded
     )

@@ -1,0 +1,1 @@
+export const approved = new Set<string>()
