@@ -23,8 +23,9 @@ _MACHINE_RULE = ["edit", "../home/.local/share/opencode/plans/*.md", "allow"]
 
 def model_faults(home: Tree, project: Project, observed: Mapping[str, Observation]) -> Iterator[str]:
     """`observed` holds what each real version made of these files."""
-    with as_user(home, project) as folder:
-        setup, _ = load_setup(discover([folder]).targets[0], Options())
+    with as_user(home, project):
+        # The project; where that has no configuration, the global folder.
+        setup, _ = load_setup(discover(include_global=True).targets[-1], Options())
     for version, real in observed.items():
         if version == releases.V1:
             faults = _faults(read_v1(setup, project.start), 1, real)

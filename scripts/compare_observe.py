@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import random
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -29,6 +31,7 @@ GLOBAL = ".config/opencode"
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc", "config.json")
 _CODE = re.compile(r"\.[cm]?[jt]sx?$|(^|/)package(-lock)?\.json$")
 _NO_PROVIDERS = {"plugins": ["-opencode.provider.*", "-opencode.models.dev"]}  # half of the time to load
+_SECOND_COLON = re.compile(rb"^\w+: [^\"'\n]*: ", re.M)
 _ENDPOINT_SAMPLE = 12
 
 
@@ -36,6 +39,10 @@ _ENDPOINT_SAMPLE = 12
 class Project:
     files: Tree
     start: str = ""
+
+
+Setup = tuple[Tree, Project]
+"""The files below home, all of them in the global folder, and a project."""
 
 
 def read_tree(folder: Path) -> Tree:
@@ -78,31 +85,33 @@ def disarmed(tree: Tree) -> Tree:
     return safe
 
 
-def observe_all(version: str, setups: Sequence[tuple[Tree, Project]], cache: Path) -> list[Observation]:
-    """Each set-up is a home and a project. Those with equal homes share a server."""
-    by_home: dict[tuple[tuple[str, bytes], ...], list[int]] = {}
-    for at, (home, _) in enumerate(setups):
-        by_home.setdefault(tuple(sorted(home.items())), []).append(at)
-    answers: dict[int, Observation] = {}
-    for files, positions in by_home.items():
-        projects = [setups[at][1] for at in positions]
-        answers.update(zip(positions, _observe(version, dict(files), projects, cache), strict=True))
-    return [answers[at] for at in range(len(setups))]
-
-
-def _observe(version: str, home: Tree, projects: Sequence[Project], cache: Path) -> list[Observation]:
-    """One server, started only if an answer is missing, serves all the projects."""
-    home = disarmed(home)
-    projects = [Project(disarmed(project.files), project.start) for project in projects]
-    keys = [repr((version, sorted(home.items()), sorted(one.files.items()), one.start)) for one in projects]
+def observe_all(version: str, setups: Sequence[Setup], cache: Path) -> list[Observation]:
+    """A server is started only if an answer is missing."""
+    setups = [(disarmed(home), Project(disarmed(one.files), one.start)) for home, one in setups]
+    keys = (
+        repr((version, sorted(home.items()), sorted(one.files.items()), one.start)) for home, one in setups
+    )
     files = [cache / f"{hashlib.sha256(key.encode()).hexdigest()}.json" for key in keys]
-    missing = {file: project for file, project in zip(files, projects, strict=True) if not file.exists()}
-    if missing:
-        cache.mkdir(parents=True, exist_ok=True)
-        for file, answer in zip(missing, _ask(version, home, list(missing.values())), strict=True):
-            file.with_suffix(".part").write_text(answer, "utf-8")
-            file.with_suffix(".part").replace(file)
+    by_server: dict[str, dict[Path, Setup]] = {}
+    for file, setup in zip(files, setups, strict=True):
+        if not file.exists():
+            by_server.setdefault(_v1_memory(*setup) if version == releases.V1 else "", {})[file] = setup
+    cache.mkdir(parents=True, exist_ok=True)
+    for missing in by_server.values():
+        for file, answer in zip(missing, _ask(version, list(missing.values())), strict=True):
+            part = file.with_suffix(f".{os.getpid()}")
+            part.write_text(answer, "utf-8")
+            part.replace(file)
     return [json.loads(file.read_text("utf-8")) for file in files]
+
+
+def _v1_memory(home: Tree, project: Project) -> str:
+    """Equal for set-ups that may share a V1 process.
+
+    V1 reads the global folder once, and loses a header with a second colon in a line when it reads it again.
+    """
+    fragile = any(name.endswith(".md") and _SECOND_COLON.search(text) for name, text in project.files.items())
+    return repr((sorted(home.items()), fragile and project))
 
 
 def anonymous(text: str, root: Path, project: Path) -> str:
@@ -112,10 +121,10 @@ def anonymous(text: str, root: Path, project: Path) -> str:
     return text
 
 
-def _ask(version: str, home: Tree, projects: Sequence[Project]) -> Iterator[str]:
+def _ask(version: str, setups: Sequence[Setup]) -> Iterator[str]:
     kind = V1Server if version == releases.V1 else V2Server
     config = _NO_PROVIDERS if kind is V2Server else None
-    with scratch(home) as root, ExitStack() as running:
+    with scratch(setups[0][0]) as root, ExitStack() as running:
         try:
             server = running.enter_context(kind(releases.installed(version), root / "home", config=config))
         except LiveError as error:
@@ -123,9 +132,12 @@ def _ask(version: str, home: Tree, projects: Sequence[Project]) -> Iterator[str]
                 "utf-8"
             ):
                 raise
-            yield from [json.dumps({"refused": str(error)})] * len(projects)
+            yield from [json.dumps({"refused": str(error)})] * len(setups)
             return
-        for number, project in enumerate(projects):
+        for number, (home, project) in enumerate(setups):
+            if number and home != setups[number - 1][0]:  # V2 reads it anew for each project
+                shutil.rmtree(root / "home" / GLOBAL, ignore_errors=True)
+                write_tree(root / "home", home)
             folder = root / f"project-{number}"
             write_project(folder, project)
             start = folder / project.start

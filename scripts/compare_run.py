@@ -17,7 +17,7 @@ from .compare_comments import comments, lost_comments
 from .compare_judge import Changed, decisions, definition_faults
 from .compare_migration import Migration, audit, migrate
 from .compare_models import model_faults
-from .compare_observe import Observation, Project, Tree, observe_all
+from .compare_observe import Observation, Project, Setup, Tree, observe_all
 from .compare_oracle import READ_RESOURCE
 from .compare_reports import reports_decision, reports_definition
 from .compare_tally import Tally
@@ -41,7 +41,7 @@ def compare(
     # A file that is reported as unreadable is left as it is, so it is taken out on both sides.
     before = [_without(case.home, case.project, migration.left_out) for case, migration in done]
     after = [_without(migration.home, migration.project, migration.left_out) for _, migration in done]
-    nothing: tuple[Tree, Project] = ({}, Project({}))
+    nothing: Setup = ({}, Project({}))
     stock, old, new = {}, {}, {}
     for version in (releases.V1, *v2):
         is_v1 = version == releases.V1
@@ -160,7 +160,7 @@ def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
     return None
 
 
-def _without(home: Tree, project: Project, left_out: set[str]) -> tuple[Tree, Project]:
+def _without(home: Tree, project: Project, left_out: set[str]) -> Setup:
     """`left_out` holds paths from the project, and from home with a leading `~/`."""
     kept = {name: content for name, content in project.files.items() if name not in left_out}
     home = {name: content for name, content in home.items() if f"~/{name}" not in left_out}
