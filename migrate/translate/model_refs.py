@@ -8,8 +8,8 @@ from .catalog import (
     ModelRef,
     current_id,
     definitions,
+    in_catalog,
     is_compatible,
-    is_custom,
     package_of,
     variants_in,
     written_providers,
@@ -145,7 +145,7 @@ def _generated(
     given = [as_map(model.node.value_at("capabilities", "reasoning")) for _, model in models]
     if reasoning := next((found for found in reversed(given) if found), None):
         return None if "budget" in reasoning or "toggle" in reasoning else strings(reasoning.get("effort"))
-    if not models or not is_custom(job, draft, ref.provider):
+    if not models or in_catalog(ref.provider):
         return None
     compatible = is_compatible(package_of(job, draft, ref.provider, ref.model))
     return [] if models[0][1].node.get("variants") or (was_v1 and compatible) else None

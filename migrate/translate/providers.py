@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..findings import Finding
 from ..shapes import judge
 from ..syntax.tree import Entry, Node, Placeholder
+from .aliases import complete_aliases
 from .catalog import (
     current_id,
     in_catalog,
@@ -79,6 +80,9 @@ def _convert_v1_map(job: Job, draft: Draft, legacy: Entry, native: Entry | None)
             job.set_aside("provider-renamed", draft, entry, "Define it under an id of your own.", why)
             continue
         _convert(job, draft, entry)
+        complete_aliases(job, draft, entry.node)
+        if name in provider_data("own_addresses").split() and (url := entry.node.get("settings", "baseURL")):
+            job.report("address-bypassed", draft, url, f"V1 sent every model of {name} to this address.")
         if name != entry.key:
             _adapt_retired(job, draft, entry)
         elif twin is None:

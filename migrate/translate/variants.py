@@ -21,6 +21,7 @@ def convert_variants(job: Job, draft: Draft, provider: str, model: Entry, packag
     below = written[next((i for i, (d, _) in enumerate(written) if d is draft), len(written)) :]
     lower = [found for d, entry in below if d is not draft and (found := entry.get("models", model.key))]
     custom = is_custom(job, draft, provider)
+    generates = custom and node.value_at("reasoning") is True and not node.get("reasoning_options")
     if any(found.node.get("variants") for found in lower):
         _drop_reasoning(job, draft, node, "On V2 it would discard the variants that a lower file declares.")
     else:
@@ -38,6 +39,10 @@ def convert_variants(job: Job, draft: Draft, provider: str, model: Entry, packag
             job.set_aside("variant-not-removed", draft, entry)
     if declared:
         _as_list(job, draft, declared, package)
+    if generates:
+        _spell_out(
+            node, _generated_by_v1(model, package).get("variants", {}), {entry.key for entry in removed}
+        )
 
 
 def _as_list(job: Job, draft: Draft, declared: Entry, package: str | None) -> None:
@@ -59,10 +64,30 @@ def _as_list(job: Job, draft: Draft, declared: Entry, package: str | None) -> No
     declared.retire(native)
 
 
+def _generated_by_v1(model: Entry, package: str | None) -> dict[str, Any]:
+    names = {
+        "package": package or "",
+        "key": model.key,
+        "id": str(model.node.value_at("modelID") or model.key),
+    }
+    rows: list[dict[str, Any]] = provider_data("reasoning")
+    return next(
+        row for row in rows if all(re.search(row.get(k, ""), name, re.I) for k, name in names.items())
+    )
+
+
+def _spell_out(model: Node, variants: dict[str, Any], removed: set[str]) -> None:
+    """Variants that V1 generated, and that V2 can only be given in full."""
+    for name, body in variants.items():
+        items = model.ensure("variants", [])
+        if items.kind == "list" and name not in {*removed, *(i.node.value_at("id") for i in items.members())}:
+            items.add(None, Node.of({"id": name, "body": body}, compact=True))
+
+
 def _reasoning(
     job: Job, draft: Draft, model: Entry, removed: set[str], custom: bool, package: str | None
 ) -> None:
-    node = model.node
+    node, generated = model.node, _generated_by_v1(model, package)
     flag, options = node.get("reasoning"), node.get("reasoning_options")
     if flag and not isinstance(flag.value, bool):
         set_aside_invalid(job, draft, flag)
@@ -71,12 +96,10 @@ def _reasoning(
         source, native = options, _from_options(options.value)
     elif flag and custom and not flag.value:
         source, native = flag, {"supported": False}
-    elif flag and custom and (is_compatible(package) or node.get("variants")):
-        name = f"{model.key} {node.value_at('modelID') or ''}".lower()
-        efforts = next(
-            names for pattern, names in provider_data("efforts").items() if re.search(pattern, name)
-        )
-        source, native = flag, {"supported": True, **({"effort": efforts.split()} if efforts else {})}
+    elif flag and custom and (is_compatible(package) or node.get("variants") or "budget" in generated):
+        source, native = flag, {"supported": True}
+        native |= {"effort": generated["effort"].split()} if "effort" in generated else {}
+        native |= {"budget": {}} if "budget" in generated else {}
     else:
         _drop_reasoning(job, draft, node, "V2 finds this model's reasoning variants by itself.")
         return

@@ -84,6 +84,43 @@ def test_layers_offer_the_same_models_and_start_the_same_servers(v2, offered_by_
     )
 
 
+THINKERS = {
+    "@ai-sdk/openai-compatible": ("plain", "qwen3", "glm-5.2", "minimax-m3", "deepseek-v4", "grok-3-mini"),
+    "@ai-sdk/anthropic": ("plain", "claude-opus-4-5", "claude-sonnet-4-6", "claude-opus-4-7"),
+    "@ai-sdk/google": ("gemini-2.5-pro",),
+    "@ai-sdk/openai": ("gpt-5.2",),
+}
+
+
+def thinking_project():
+    model = {
+        "reasoning": True,
+        "limit": {"context": 200_000, "output": 64_000},
+        "variants": {"own": {"seed": 1}},
+    }
+    providers = {
+        f"p{index}": custom(
+            npm=package, models={**dict.fromkeys(names, model), "alias": {**model, "id": "svc/qwen3"}}
+        )
+        for index, (package, names) in enumerate(THINKERS.items())
+    }
+    return {"opencode.json": {"enabled_providers": list(providers), "provider": providers}}
+
+
+@pytest.fixture(scope="module")
+def variants_of_v1(v1, tmp_path_factory):
+    project = as_git_project(tmp_path_factory.mktemp("thinking"), thinking_project())
+    providers = v1.get("/config/providers", project)["providers"]
+    return {(p["id"], name): set(model["variants"]) for p in providers for name, model in p["models"].items()}
+
+
+def test_models_keep_their_variants(v2, variants_of_v1, tmp_path):
+    project = migrated(as_git_project(tmp_path, {}), thinking_project()).root
+    models = v2.get("/api/model", project)
+    assert {(m["providerID"], m["id"]): {v["id"] for v in m["variants"]} for m in models} == variants_of_v1
+    assert variants_of_v1["p0", "minimax-m3"] == {"none", "thinking", "own"}
+
+
 def test_every_key_passes_the_schema_of_v2_without_a_warning(v2, tmp_path):
     result = migrated(as_git_project(tmp_path, {}), read_tree(KITCHEN_SINK), carry_sampling=True)
     components = v2.request("GET", "/openapi.json")["components"]

@@ -21,6 +21,7 @@ SHOP_AGENTS = {
     "declared": {"model": "shop/large", "variant": "careful", "temperature": 0.3, "seed": 7},
     "generated": {"model": "shop/large", "variant": "high", "top_p": 0.7, "options": {"top_k": 5}},
     "cold": {"model": "shop/small", **BOTH, "textVerbosity": "high"},
+    "aliased": {"model": "shop/quick", "variant": "careful", "temperature": 0.4},
     "mistyped": {"model": "shop/small", "variant": "high"},
 }
 PACKAGES = {
@@ -38,7 +39,6 @@ PACKAGES = {
 OTHER_AGENTS = {
     **{name: {"model": f"{name}/m", **BOTH} for name in PACKAGES},
     "thinker": {"model": "own-anthropic/m", **BOTH, "thinking": {"type": "enabled", "budgetTokens": 2000}},
-    "gateway": {"model": "opencode-go/deepseek-v4-pro", **BOTH, "seed": 3},
 }
 AGENTS = ("plain", *SHOP_AGENTS, *OTHER_AGENTS)
 
@@ -64,7 +64,11 @@ def project_files(url):
             "body": {"seed": 99},
             "chunkTimeout": False,
         },
-        "models": {"large": large, "small": {"options": {"textVerbosity": "low", "user": "ci"}}},
+        "models": {
+            "large": large,
+            "quick": {"id": "large", "options": {"user": "q"}},
+            "small": {"options": {"textVerbosity": "low", "user": "ci"}},
+        },
     }
     options = {"baseURL": f"{url}/v1", "apiKey": "other-key"}
     providers = {
@@ -73,7 +77,7 @@ def project_files(url):
     }
     return {
         "opencode.json": {
-            "provider": {"shop": shop, **providers, "opencode-go": {"options": options}},
+            "provider": {"shop": shop, **providers},
             "agent": {**SHOP_AGENTS, **OTHER_AGENTS},
             "instructions": ["docs/*.md"],
         },
@@ -167,4 +171,6 @@ def test_v2_sends_what_v1_sent(v2, endpoint, sent_by_v1, tmp_path):
         v2.request("POST", f"/api/session/{session}/prompt", {"text": f"for-{name}."}, directory=project)
     sent = {name: request_of(name, v2, endpoint) for name in AGENTS}
     v2.forget(project)
+    assert sent["own-xai"]["path"] == "/v1/responses"  # V2's own choice; V1 used chat completions.
+    sent["own-xai"]["path"] = sent_by_v1["own-xai"]["path"]
     assert sent == sent_by_v1

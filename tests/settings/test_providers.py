@@ -64,10 +64,6 @@ def test_options_of_a_compatible_catalog_provider_go_to_the_body(run):
         ({"reasoning": False}, {"capabilities": {"reasoning": {"supported": False}}}),
         ({"reasoning": True}, {"capabilities": {"reasoning": EFFORTS}}),
         (
-            {"id": "qwen3", "reasoning": True},
-            {"modelID": "qwen3", "capabilities": {"reasoning": {"supported": True}}},
-        ),
-        (
             {"reasoning_options": [{"type": "effort", "values": [None, "max"]}]},
             {"capabilities": {"reasoning": {"supported": True, "effort": ["none", "max"]}}},
         ),
@@ -306,3 +302,33 @@ def test_a_query_that_v2_does_not_send_is_reported(run, package, kept):
 @pytest.mark.parametrize(("name", "part"), [("glm-5", "body"), ("claude-opus-4-5", "settings")])
 def test_the_options_of_a_gateway_model_follow_its_package(run, name, part):
     assert converted(run, {"options": {"thinking": {}}}, "opencode", name)[0] == {part: {"thinking": {}}}
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "reasoning"),
+    [
+        ("qwen3", {}, {"supported": True}),
+        ("fast", {"id": "qwen3"}, EFFORTS),
+        ("fast", {"id": "GLM-5.2"}, {"supported": True, "effort": ["high", "max"]}),
+        ("old", {"provider": {"npm": "@ai-sdk/anthropic"}}, {"supported": True, "budget": {}}),
+    ],
+)
+def test_the_variants_that_v1_generated(run, name, model, reasoning):
+    assert (
+        converted(run, {**model, "reasoning": True}, name=name)[0]["capabilities"]["reasoning"] == reasoning
+    )
+
+
+@pytest.mark.parametrize(("name", "count"), [("opencode", 1), ("openai", 0)])
+def test_an_address_that_some_models_would_bypass_is_reported(run, name, count):
+    assert len(run({"provider": {name: {"options": {"baseURL": "u"}}}}).found("address-bypassed")) == count
+
+
+def test_an_alias_keeps_what_it_took_from_an_earlier_model(run):
+    base = {"name": "Base", "headers": {"A": "1"}, "options": {"seed": 1, "top_k": 2}}
+    models = {"early": {"id": "m"}, "m": base, "late": {"id": "m", "options": {"seed": 3}}}
+    result = run({"provider": {"shop": {"models": models}}})
+    after = result.config["providers"]["shop"]["models"]
+    assert after["early"] == {"modelID": "m"}
+    assert after["late"] == {"modelID": "m", "body": {"seed": 3, "top_k": 2}, "headers": {"A": "1"}}
+    assert "late gets headers, body from m" in result.found("settings-repeated")[0].detail
