@@ -57,7 +57,8 @@ def test_a_mixed_folder_keeps_its_imports_and_lists_nothing_as_failed(v2, model,
         ".opencode/plugins/boxed/index.ts": appending("boxed"),
         ".opencode/plugins/words.ts": 'export const word = "shared"\nexport const trim = (s) => s.trim()',
         ".opencode/plugins/lib/index.ts": "export const upper = (text: string) => text.toUpperCase()",
-        ".opencode/plugins/native.ts": 'import { word } from "./words"\nexport default { id: word, setup() {} }',
+        ".opencode/plugins/native.ts": 'import { word } from "./words"\n'
+        + NATIVE.replace('"native"', "word"),
         ".opencode/plugins/data.txt": "beside",
         '.opencode/plugins/100% "it\'s" #1 $x.js': GUARD
         + "export const isBad = (text) => text.includes('x')",
@@ -139,7 +140,8 @@ def test_events_reach_the_plugin_and_dispose_is_called(v2, model, tmp_path):
 
 def test_client_calls(v2, model, tmp_path):
     plugin = """export const Calls = async ({ client }) => {
-      const attempt = (run) => ({ description: "d", args: {}, execute: (_, { sessionID }) => run({ id: sessionID }) })
+      const attempt = (run) =>
+        ({ description: "d", args: {}, execute: (_, { sessionID }) => run({ id: sessionID }) })
       const parts = [{ type: "text", text: "INJECTED" }]
       return { event() {}, tool: {
         roles: attempt(async (path) => (await client.session.messages({ path })).data[0].info.role),
@@ -166,7 +168,8 @@ def test_client_calls(v2, model, tmp_path):
 
 def test_custom_tools_replace_built_in_ones_and_obey_permissions(v2, model, tmp_path):
     asking = """export default { description: "d", args: { text: { type: "string" } },
-      async execute({ text }, { ask }) { await ask({ permission: "bash", patterns: [text], always: [] }); return text } }"""
+      async execute({ text }, { ask }) {
+        await ask({ permission: "bash", patterns: [text], always: [] }); return text } }"""
     files = {
         "opencode.json": {"permission": {"bash": {"no": "deny"}, "edit": "deny", "hidden": "deny"}},
         ".opencode/tools/asking.js": asking,
