@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .disk.discover import Found
 from .disk.layouts import is_config_repository, names_in
@@ -18,8 +18,7 @@ Purpose = Literal["preview", "write", "check", "audit"]
 _TARGETS_WORTH_A_POOL = 8
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     target: Target
     options: Options
     purpose: Purpose

@@ -58,6 +58,8 @@ class Bench:
         os.environ["HOME"] = str(self.folder())
         for name in [name for name in os.environ if name.startswith(("XDG_", "OPENCODE_"))]:
             del os.environ[name]
+        # An installed package has its bytecode, and a checkout gets it in the round that is not counted.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def folder(self) -> Path:
         folder = next(self._folders)

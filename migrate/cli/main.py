@@ -1,5 +1,6 @@
 """The entry point. `ocmigrate [PATH...]` migrates, unless its first word names another command."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Callable
@@ -57,6 +58,7 @@ class _Root(TyperCommand):
 def main(arguments: list[str] | None = None) -> None:
     # Parsing makes many small objects and little garbage, so the default pace of collection only costs time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Nor is there any point in a last collection on the way out.
     from .migrate import migrate
 
     try:

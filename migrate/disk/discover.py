@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..findings import Finding
 from ..outcomes import file_name
@@ -16,8 +16,7 @@ from .walk import Exclusions, Sighting, Walk
 TargetKind = Literal["project", "folder", "global"]
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     targets: tuple[Target, ...]
     """The global folder first, then by path."""
     missing: tuple[Plan, ...] = ()

@@ -58,9 +58,9 @@ def journal_entry(root: Path) -> Path:
 
 def interrupted_run(root: Path) -> str | None:
     """The run that is changing a project, or was when it died. Its backup is the way back."""
-    if not os.path.isdir(state_folder() / "journal"):
-        return None
     try:
+        if not os.listdir(state_folder() / "journal"):
+            return None  # As nearly always, which spares the import of hashlib.
         return journal_entry(root).read_text(encoding="ascii")
-    except (FileNotFoundError, PermissionError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None

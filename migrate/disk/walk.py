@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from .layouts import is_config_folder, is_configured
 
@@ -38,8 +39,7 @@ class Exclusions:
         )
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     folder: str
     root: str
     """The project that the folder is a start of; for a config folder, the folder itself."""

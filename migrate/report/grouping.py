@@ -3,8 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..findings import SEVERITIES, Finding, Kind
 
@@ -18,18 +17,16 @@ _WORD = re.compile(r"[\w/.-]*\w")
 Key = TypeVar("Key", bound=Hashable)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     places: str
     detail: str
     likewise: str = ""
     """The places that differ from this one only in names and values."""
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     kind: Kind
-    count: int
+    size: int
     first: Finding
     lines_by_advice: dict[str, list[Line]]
     left_out: int

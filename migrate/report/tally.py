@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..findings import Finding, Kind, kinds
 from ..outcomes import ATTENTION, DONE, Outcome, exit_code
@@ -18,8 +18,7 @@ _PROJECTS_IN_DETAIL = 5
 _LONGEST_REASON = 100
 
 
-@dataclass(frozen=True)
-class Attention:
+class Attention(NamedTuple):
     """A project that needs a person, and the most serious reason."""
 
     project: str

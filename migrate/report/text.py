@@ -35,7 +35,7 @@ def finding_lines(findings: Iterable[Finding], terminal: Terminal, *, complete: 
 
 def _heading(group: Group, terminal: Terminal) -> str:
     kind = group.kind
-    count = f" ({group.count})" if group.count > 1 else ""
+    count = f" ({group.size})" if group.size > 1 else ""
     return (
         f"{terminal.styled(f'{kind.severity}:', kind.severity)} {terminal.styled(kind.title, 'bold')}"
         f"{count} {terminal.styled(f'[{kind.code}]', 'dim')}"
@@ -62,7 +62,7 @@ def _in_full(group: Group, terminal: Terminal) -> Iterator[str]:
 
 
 def _in_brief(group: Group, terminal: Terminal) -> Iterator[str]:
-    others = ", ..." if group.count > 1 else ""
+    others = ", ..." if group.size > 1 else ""
     place = "" if group.first.file == "." else f" {printable(place_of(group.first))}{others}"
     yield _heading(group, terminal) + place
     # Advice that names an option may change what the user runs next.
