@@ -118,7 +118,11 @@ def migrate(
     else:
         session.run(plans)
         if session.tally.files and form is Format.TEXT:
-            session.terminal.say("Nothing was written. To apply, run with --write.")
+            session.terminal.say(
+                "To see the changes, run without --check; to apply them, with --write."
+                if check
+                else "Nothing was written. To apply, run with --write."
+            )
     raise typer.Exit(session.tally.exit_code)
 
 

@@ -9,7 +9,14 @@ from typing import Literal, NamedTuple
 from ..findings import Finding
 from ..outcomes import file_name
 from ..plans import Plan, Target
-from .layouts import holds_definitions, is_config_folder, is_config_repository, is_configured, names_in
+from .layouts import (
+    holds_definitions,
+    is_config_folder,
+    is_config_repository,
+    is_configured,
+    is_linked_from,
+    names_in,
+)
 from .locations import global_folder
 from .walk import Exclusions, Sighting, Walk
 
@@ -195,6 +202,14 @@ class _Search:
                     outer.writable |= inner.writable
                     break
 
+    def _merge_into_global(self) -> None:
+        """The dotfiles behind the global folder's links are written through them, and not a second time."""
+        own = self.walk.global_folder
+        if own in self.claims and own in self.claims[own].writable:
+            for root, claim in list(self.claims.items()):
+                if claim.kind == "folder" and is_linked_from(root, own):
+                    del self.claims[root]
+
     def _add_sighting(self, sighting: Sighting, writable: str) -> None:
         if sighting.folder == self.walk.global_folder:
             self.met_global = True
@@ -205,6 +220,7 @@ class _Search:
 
     def found(self) -> Found:
         self._merge_starts()
+        self._merge_into_global()
         order = sorted(self.claims, key=lambda root: (self.claims[root].kind != "global", root))
         here = Path.cwd()
         missing = [

@@ -49,6 +49,21 @@ def is_config_repository(folder: str, names: Collection[str]) -> bool:
     return ".git" in names and _could_be_config_folder(names) and holds_definitions(folder, names)
 
 
+def is_linked_from(folder: str, links: str) -> bool:
+    """Whether `links` leads to all the configuration in `folder`, as when stow has built it."""
+
+    def reached(path: str, link: str) -> bool:
+        if os.path.realpath(path) == os.path.realpath(link):
+            return True
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        return is_folder and all(reached(f"{path}/{name}", f"{link}/{name}") for name in names_in(path))
+
+    return all(
+        reached(f"{folder}/{name}", f"{links}/{name}")
+        for name in _GLOBAL_CONTENT.intersection(names_in(folder))
+    )
+
+
 def _could_be_config_folder(names: Collection[str]) -> bool:
     return ".opencode" not in names and _SOURCE_MARKS.isdisjoint(names)
 

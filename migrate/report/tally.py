@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..findings import Finding, Kind, kinds
-from ..outcomes import ATTENTION, DONE, Outcome, exit_code
+from ..outcomes import ATTENTION, DONE, Outcome, exit_code, file_name
 from ..plans import Plan, Status
 from .escaping import counted
 from .grouping import place_of, seriousness
@@ -74,7 +74,10 @@ class Tally:
 
     def summary(self) -> list[str]:
         proof = f"Proved: no wider than V1 in {counted(self.proved, 'project')}, except as reported."
-        return [*([proof] if self.proved else []), f"{self._totals()}."]
+        return [
+            *([proof] if self.proved and not self.in_detail and self.mode != "check" else []),
+            f"{self._totals()}.",
+        ]
 
     def _totals(self) -> str:
         """Such as `12 projects: 9 written, 3 unchanged; 1 needs attention`."""
@@ -88,17 +91,19 @@ class Tally:
 
 
 def project_name(root: Path) -> str:
-    """The shorter way to name a folder to the user: from the working folder, or in full."""
+    """The shorter way to name a folder to the user: from the working folder, or from `~` or `/`."""
     here = Path.cwd()
     if root.is_relative_to(here) or here.is_relative_to(root):
         return Path(os.path.relpath(root, here)).as_posix()
-    return root.as_posix()
+    return file_name(root, here)
 
 
 def verdict(outcome: Outcome, mode: Mode) -> str:
     """One project's result in a sentence or two."""
     plan = outcome.plan
     severities = Counter(finding.severity for finding in plan.findings)
+    if mode == "check":
+        severities = Counter(error=severities["error"])
     counts = ", ".join(counted(severities[s], s) for s in ("error", "warning", "note") if severities[s])
     files = counted(len(plan.changes), "file")
     if mode == "audit":

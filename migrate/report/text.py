@@ -96,7 +96,7 @@ class TextReport(Report):
         if self.tally.mode == "check":
             paths = sorted(change.moved_from or change.path for change in plan.changes)
             self.terminal.say(*(f"to migrate: {printable(project_name(path))}" for path in paths))
-        if plan.proved and (plan.changes or self.tally.mode == "audit"):
+        elif plan.proved and (plan.changes or self.tally.mode == "audit"):
             lead = "" if self.tally.mode == "audit" else "Proved: "
             self.terminal.say(*self.terminal.paragraph(lead, f"{plan.proved}."))
         self.terminal.say(verdict(outcome, self.tally.mode), *[""] * (self.tally.expected > 1))

@@ -123,6 +123,18 @@ def test_the_global_folder_is_written_only_on_request(run, home):
     assert picture(home / ".config") == before
 
 
+@pytest.mark.parametrize("links", [["opencode.json", "agent"], ["opencode.json", "agent/a.md"]])
+def test_dotfiles_behind_the_global_folder_s_links_are_migrated_once(run, home, links):
+    before = picture(project(".", {"opencode/opencode.json": V1_CONFIG, "opencode/agent/a.md": V1_AGENT}))
+    for name in links:
+        (home / ".config/opencode" / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / ".config/opencode" / name).symlink_to(Path("opencode", name).absolute())
+    result = run("--global", "--tidy-folders", "--write", "--format", "json")
+    assert (result.code, [record["global"] for record in result.json["projects"]]) == (0, [True])
+    assert all((home / ".config/opencode" / name).is_symlink() for name in links)
+    assert (run("--check").code, run("undo").code, picture(".")) == (0, 0, before)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
