@@ -33,7 +33,12 @@ def audit_faults(
     for code, real in _agent_fates(findings, v1, v2).items():
         counts[f"unmigrated: {code}"] += len(real)
         yield from ((f"audit misses {code}", name) for name in real - named[code] - named["agent-renamed"])
-    dead = {rule for _, example in _widenings(findings) for rule in _deciding_in_v1(example, v1)}
+    dead = {
+        rule
+        for _, example in _widenings(findings)
+        for agent in example.agents
+        for rule in _deciding_in_v1(agent, example.check, v1)
+    }
     wider = {
         change.before: change
         for release in v2
@@ -54,6 +59,9 @@ def false_alarms(
     for code, real in _agent_fates(findings, v1, v2).items():
         yield from ((f"audit wrongly reports {code}", name) for name in named[code] - real)
     for finding, example in _widenings(findings):
+        rules = v1["agents"].get(example.agents[0], {}).get("rules", ())
+        if example.check[0] == "subagent" and not finding.field and all(rule[0] != "task" for rule in rules):
+            continue  # V1 adds this deny when it spawns the agent, so no list shows it
         counts["unmigrated: examples of the audit tried"] += 1
         if not any(_is_real(example, v1, release) for release in v2):
             yield "audit wrongly reports a wider decision", finding.detail
@@ -104,14 +112,15 @@ def _in_v1(check: Check) -> list[Check]:
     return [(_V1_NAME.get(action, action), resource)]
 
 
-def _deciding_in_v1(example: Example, v1: Observation) -> list[tuple[str, ...]]:
-    rules = RuleList(v1["agents"].get(example.agent, {}).get("rules", ()))
-    return [tuple(rules.rules[rules.winner(check)]) for check in _in_v1(example.check) if rules.rules]
+def _deciding_in_v1(agent: str, check: Check, v1: Observation) -> list[tuple[str, ...]]:
+    rules = RuleList(v1["agents"].get(agent, {}).get("rules", ()))
+    return [tuple(rules.rules[rules.winner(spelt)]) for spelt in _in_v1(check) if rules.rules]
 
 
 def _is_real(example: Example, v1: Observation, v2: Observation) -> bool:
+    agent = example.agents[0]
     return (
-        example.agent in v2["agents"]
-        and RuleList(v2["agents"][example.agent]["rules"]).effect(example.check) == example.after
-        and any(effect == example.before for *_, effect in _deciding_in_v1(example, v1))
+        agent in v2["agents"]
+        and RuleList(v2["agents"][agent]["rules"]).effect(example.check) == example.after
+        and any(effect == example.before for *_, effect in _deciding_in_v1(agent, example.check, v1))
     )

@@ -82,6 +82,8 @@ def _exception(
         return "plan-folder"
     if agent == "explore" and action == "read" and new[2] == "ask" and new[1] in ("*.env", "*.env.*"):
         return "explore-env"
+    if (agent, action, old, new) == ("explore", READ_RESOURCE, ("read", "*", "allow"), ("*", "*", "deny")):
+        return "explore-env"
     if action == "external_directory":
         blanket = old[1] == "*"
         if _LONG_OUTPUT.match(resource) or (_DATA_FOLDER.match(resource) and (by_default or blanket)):

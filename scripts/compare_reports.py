@@ -12,7 +12,7 @@ from .compare_oracle import HOME, Check, matches
 _EFFECTS = {"allow": "allow", "asked": "ask", "asks ": "ask", "denie": "deny"}
 _COMPARISON = re.compile(
     r'V1 (allowed|asked about|denied) (\S+)(?: "(.*)")? \(.*\), and V2[ \d.]* (allows|asks about|denies) it'
-    r" \(.*\), for (.*?)(?:, |\.$)",
+    r" \(.*\), for (.*?)(?: and \d+ more)?(?:, started in .*)?\.$",
     re.S,
 )
 _QUOTING_RULES = ("rule-woken", "home-in-shell", "parent-path")
@@ -24,17 +24,16 @@ class Example(NamedTuple):
     check: Check
     before: str
     after: str
-    agent: str
-    """The first that it names."""
+    agents: list[str]
 
 
 def example_in(finding: Finding) -> Example | None:
     if not (found := _COMPARISON.search(finding.detail)):
         return None
-    before, action, resource, after, agent = found.groups("*")
+    before, action, resource, after, agents = found.groups("*")
     if action != "shell":
         resource = re.sub("^~/", f"{HOME}/", resource)
-    return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]], agent)
+    return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]], agents.split(", "))
 
 
 def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None:

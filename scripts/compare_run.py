@@ -51,6 +51,9 @@ def compare(
         old[version], new[version] = answers[: len(unmigrated)], answers[len(unmigrated) :]
     for at, (case, migration) in enumerate(done):
         v1 = old[releases.V1][at]
+        if "V2 permissions are not supported" in v1.get("refused", ""):
+            tally.notes.append(("not compared, because V1 refuses its native rules", case.name, ""))
+            continue
         if "refused" in v1:
             tally.faults.append(("V1 refuses it, and no file is reported", case.name, v1["refused"]))
             continue
@@ -162,9 +165,16 @@ def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
 
 def _without(home: Tree, project: Project, left_out: set[str]) -> Setup:
     """`left_out` holds paths from the project, and from home with a leading `~/`."""
-    kept = {name: content for name, content in project.files.items() if name not in left_out}
-    home = {name: content for name, content in home.items() if f"~/{name}" not in left_out}
-    return home, Project(kept, project.start)
+
+    def rest(tree: Tree, prefix: str) -> Tree:
+        kept = {name: content for name, content in tree.items() if prefix + name not in left_out}
+        # V1 refuses a config whose `{file:}` is missing.
+        needed = (
+            name for name in tree if any(f"{Path(name).name}}}".encode() in text for text in kept.values())
+        )
+        return dict.fromkeys(needed, b"---\nmode: all\n---\nLeft out.\n") | kept
+
+    return rest(home, "~/"), Project(rest(project.files, ""), project.start)
 
 
 def _shown(finding: ocmigrate.Finding) -> str:

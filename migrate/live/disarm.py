@@ -9,7 +9,7 @@ from ..syntax.tree import Node
 # What stays is listed, not what goes, so that a key of a future release is left out too.
 DECIDING_KEYS = frozenset({
     "$schema", "permission", "permissions", "tools", "agent", "agents", "mode", "default_agent",
-    "policies", "subagent_depth", "experimental",
+    "policies", "subagent_depth", "experimental", "reference", "references",
 })  # fmt: skip
 PLUGIN_KEYS = frozenset({"plugin", "plugins"})
 _DECIDING_EXPERIMENTS = ("primary_tools", "subagent_depth", "policies", "portable_shell_scanner")
@@ -60,6 +60,8 @@ def disarmed_config(text: str, keep: Collection[str] = DECIDING_KEYS) -> str:
                     experiment.retire()
                 elif experiment.key == "policies":
                     _allow_providers(experiment.node)
+        elif entry.key in ("reference", "references"):
+            _keep_local_folders(entry.node)
         elif entry.key in ("agent", "agents", "mode"):
             for agent in entry.node.entries:
                 _lift_step_limit(agent.node)
@@ -71,6 +73,14 @@ def disarmed_agent(text: str) -> str:
     document = parse_document(text, markdown=True)
     _lift_step_limit(document.root)
     return document.render()
+
+
+def _keep_local_folders(references: Node) -> None:
+    """V1 lets agents into a referenced folder unasked. Any other reference would be cloned."""
+    for reference in references.entries:
+        path = reference.node.value_at("path") if reference.node.kind == "map" else reference.value
+        if reference.node.get("repository") or not str(path).startswith((".", "/", "~")):
+            reference.retire()
 
 
 def _allow_providers(policies: Node) -> None:

@@ -100,3 +100,9 @@ def test_the_table_shows_control_characters_as_text():
     trial = Trial("a\x1b[2J", "shell", "x\ny", "deny", "rule", "f", 1, endpoint="deny", tool_call="allow")
     _, row = table_lines([trial])
     assert row.startswith(r"FAIL  a\x1b[2J") and r'"x\ny"' in row and "endpoint: deny" in row
+
+
+def test_only_references_to_local_folders_stay():
+    local = {"a": "./docs", "b": {"path": "~/notes"}}
+    remote = {"c": "owner/repository", "d": {"repository": "owner/repository", "path": "./docs"}}
+    assert json.loads(disarmed_config(json.dumps({"references": local | remote}))) == {"references": local}
