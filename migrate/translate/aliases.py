@@ -1,4 +1,4 @@
-"""On V1 a model whose `id` names an earlier model of its provider built on that one. On V2 it stands alone."""
+"""On V1 a model whose `id` names an earlier model of its provider built on it. On V2 it stands alone."""
 
 from typing import Any
 
