@@ -113,12 +113,14 @@ async function* runFactories(module, host, { helpers = [] }) {
     factories.set(factory, name)
   }
   for (const [factory, name] of factories) {
-    try {
-      yield (await host.inProject(() => factory(input, options))) ?? {}
-    } catch (error) {
-      if (!helpers.includes(name)) throw error
-    }
+    const hooks = host.inProject(async () => (await factory(input, options)) ?? {})
+    yield helpers.includes(name) ? await hooks.then(onlyFunctions, () => ({})) : await hooks
   }
+}
+
+/** A helper's result may have a key such as `config` by chance. */
+function onlyFunctions(result) {
+  return Object.fromEntries(Object.entries(result).filter(([, value]) => typeof value === "function"))
 }
 
 function v1Input(host) {

@@ -47,23 +47,40 @@ async function call(host, name, { path, body, query, ...flat }) {
 }
 
 async function messages({ ctx }, { sessionID, limit }) {
+  const choices = await choicesOf(ctx, sessionID)
   const found = []
-  for (const { id, type, time, agent, cost, tokens, text, content } of await ctx.session.context({ sessionID })) {
-    const info = { id, sessionID, role: type, time, agent, cost, tokens }
-    if (type === "user") found.push({ info, parts: [{ type: "text", text }] })
-    if (type === "assistant") found.push({ info, parts: content.filter((part) => part.type === "text") })
+  for (const message of await ctx.session.context({ sessionID })) {
+    const { id, type, time, agent, model, cost, tokens, text, content } = message
+    const info = { id, sessionID, role: type, time }
+    if (type === "user") found.push({ info: { ...info, ...choices }, parts: [{ type: "text", text }] })
+    if (type !== "assistant") continue
+    const parts = content.filter((part) => part.type === "text")
+    found.push({ info: { ...info, agent, mode: agent, ...v1Model(model), cost, tokens }, parts })
   }
   return limit ? found.slice(-limit) : found
 }
 
 async function send({ ctx }, { sessionID, parts = [], noReply, agent, model, system, tools, format }) {
   // Sending it anyway could run the prompt with another agent's permissions.
-  const session = await ctx.session.get({ sessionID })
-  const otherAgent = agent && agent !== session.agent
-  const otherModel = model && (model.providerID !== session.model?.providerID || model.modelID !== session.model?.id)
+  const own = await choicesOf(ctx, sessionID)
+  const otherAgent = agent && agent !== own.agent
+  const otherModel = model && (model.providerID !== own.model?.providerID || model.modelID !== own.model?.modelID)
   if (otherAgent || otherModel || system || tools || format || parts.some((part) => part.type !== "text")) {
     throw new Error("only plain text, for the session's own agent and model, is bridged")
   }
   const prompt = { sessionID, text: textOf(parts) }
   await (noReply ? ctx.session.synthetic({ ...prompt, resume: false }) : ctx.session.prompt(prompt))
+}
+
+/** A session's agent and model. V1 always named them, while V2 leaves out the defaults. */
+export async function choicesOf(ctx, sessionID) {
+  const session = await ctx.session.get({ sessionID })
+  const { data: agents } = await ctx.agent.list() // The default comes first.
+  const agent = session.agent ?? agents[0]?.id
+  const model = session.model ?? agents.find(({ id }) => id === agent)?.model ?? (await ctx.model.default()).data
+  return { agent, model: v1Model(model) }
+}
+
+function v1Model(model) {
+  return model ? { providerID: model.providerID, modelID: model.id } : undefined
 }

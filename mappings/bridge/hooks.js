@@ -1,4 +1,5 @@
 // Each V1 hook, attached to its V2 counterpart.
+import { choicesOf } from "./client.js"
 import { reasonOf, textOf, v1Arguments, v1Tool, v2Input } from "./names.js"
 
 const BRIDGES = {
@@ -36,9 +37,7 @@ const BRIDGES = {
 
   "chat.message": (hook, { ctx }) =>
     ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
-      const session = await ctx.session.get({ sessionID })
-      const model = session.model && { providerID: session.model.providerID, modelID: session.model.id }
-      const about = { sessionID, agent: session.agent, model }
+      const about = { sessionID, ...(await choicesOf(ctx, sessionID)) }
       const output = {
         message: { ...about, id: messageID, role: "user", time: { created: Date.now() } },
         parts: [{ type: "text", sessionID, messageID, text: prompt.text }],

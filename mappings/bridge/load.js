@@ -5,13 +5,13 @@ import { readFileSync } from "node:fs"
 import path from "node:path"
 import { attempt } from "./names.js"
 import { runtimeIn } from "./workdir.js"
+import { z } from "./zod.js"
 
-const STAND_INS = {
-  "@opencode-ai/plugin": "stand-in.js",
-  "@opencode-ai/plugin/tool": "stand-in.js",
-  zod: "zod.js",
-  "zod/v4": "zod.js",
-}
+const helper = () => ({ tool: Object.assign((definition) => definition, { schema: z }) })
+const zod = () => ({ ...z, z })
+/** Used only where the package is not installed. */
+const STAND_INS = { "@opencode-ai/plugin": helper, "@opencode-ai/plugin/tool": helper, zod, "zod/v4": zod }
+
 const SPECIFIER = /(\b(?:from|import|require)[\s(]*)(["'])([\w@:/-]+)\2/g
 const GLOBAL = /(?<![\w$.])(?:process(?=\.cwd\()|Bun(?=\.(?:\$|file|write|spawn|spawnSync)(?![\w$])))/g
 
@@ -20,40 +20,40 @@ const readers = (globalThis[Symbol.for("v1-bridge.readers")] ??= new Map())
 
 export async function importModule({ source, guard }, folder, directory) {
   const entry = Bun.resolveSync(source, folder)
-  const runtime = provideRuntime(directory)
+  const ids = provide({ ...STAND_INS, ...runtimeIn(directory) }, directory)
 
   function redirected(specifier, file) {
-    // The stand-in cannot validate, which a guard may rely on zod to do.
-    const standsIn = Object.hasOwn(STAND_INS, specifier) && !(guard && specifier.startsWith("zod"))
-    if (standsIn && !resolve(specifier, file)) return path.join(import.meta.dir, STAND_INS[specifier])
-    return runtime.get(specifier.replace(/^node:/, ""))
+    if (guard && STAND_INS[specifier] === zod) return undefined // It cannot validate, which a guard may rely on.
+    if (Object.hasOwn(STAND_INS, specifier) && resolve(specifier, file)) return undefined
+    return ids.get(specifier.replace(/^node:/, ""))
   }
 
   for (const file of ownFiles(entry)) {
     const read = () => {
       const text = textOf(file)
       if (!isEsModule(file, text)) return text // Bun would take a rewritten CommonJS file for one.
-      return withGlobals(file, withImports(file, text, redirected), runtime.get("v1.globals"))
+      return withGlobals(file, withImports(file, text, redirected), ids.get("v1.globals"))
     }
     if (readers.has(file) || read() !== textOf(file)) readWith(read, file)
   }
   return import(entry)
 }
 
-/** Registers the project's versions of the runtime's modules, and returns the id of each. */
-function provideRuntime(directory) {
+/** Registers modules under ids that only this project's V1 code is told, and returns those by name. */
+function provide(modules, directory) {
   const prefix = `v1-bridge:${createHash("sha256").update(directory).digest("hex").slice(0, 16)}`
-  const modules = Object.entries(runtimeIn(directory))
+  const ids = new Map(Object.keys(modules).map((name) => [name, `${prefix}/${name}`]))
   function setup(build) {
-    for (const [name, make] of modules) {
-      build.module(`${prefix}/${name}`, () => ({ loader: "object", exports: withDefault(make()) }))
+    for (const [name, id] of ids) {
+      build.module(id, () => {
+        const module = modules[name]()
+        return { loader: "object", exports: { ...module, default: module } }
+      })
     }
   }
   Bun.plugin({ name: "v1-bridge", setup })
-  return new Map(modules.map(([name]) => [name, `${prefix}/${name}`]))
+  return ids
 }
-
-const withDefault = (module) => ({ ...module, default: module })
 
 function readWith(read, file) {
   const isNew = !readers.has(file)

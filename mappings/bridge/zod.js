@@ -25,7 +25,7 @@ class Schema {
   }
 
   #keep(isKept) {
-    return schema.object(Object.fromEntries(Object.entries(this.shape).filter(([name]) => isKept(name))))
+    return z.object(Object.fromEntries(Object.entries(this.shape).filter(([name]) => isKept(name))))
   }
 
   get options() {
@@ -40,8 +40,8 @@ class Schema {
   nullable = () => new Schema({ anyOf: [this.standIn.json, { type: "null" }] }, this.standIn)
   nullish = () => this.nullable().optional()
   and = (other) => new Schema({ allOf: [this.standIn.json, jsonSchema(other)] })
-  or = (other) => schema.union([this, other])
-  array = () => schema.array(this)
+  or = (other) => z.union([this, other])
+  array = () => z.array(this)
   min = (limit) => this.#bound(0, limit)
   max = (limit) => this.#bound(1, limit)
   gte = this.min
@@ -55,7 +55,7 @@ class Schema {
   negative = () => this.lt(0)
   nonnegative = () => this.min(0)
   nonpositive = () => this.max(0)
-  extend = (more) => schema.object({ ...this.shape, ...more })
+  extend = (more) => z.object({ ...this.shape, ...more })
   merge = (other) => this.extend(other.shape)
   pick = (mask) => this.#keep((name) => mask[name])
   omit = (mask) => this.#keep((name) => !mask[name])
@@ -80,7 +80,7 @@ const object = (shape = {}) => new Schema(objectSchema(shape), { shape })
 const union = (options) => new Schema({ anyOf: options.map((option) => jsonSchema(option)) })
 const formats = Object.fromEntries(FORMATS.map((name) => [name, basic.string]))
 
-const schema = {
+export const z = {
   ...basic,
   ...formats,
   iso: formats,
@@ -94,7 +94,7 @@ const schema = {
   enum: oneOf,
   nativeEnum: oneOf,
   array: (item) => new Schema({ type: "array", items: jsonSchema(item) }),
-  tuple: (items) => schema.array(union(items)),
+  tuple: (items) => z.array(union(items)),
   record: (key, value = key) => new Schema({ type: "object", additionalProperties: jsonSchema(value) }),
   object,
   strictObject: object,
@@ -105,6 +105,3 @@ const schema = {
   nullable: (inner) => inner.nullable(),
   preprocess: (_change, inner) => inner,
 }
-
-export const { any, array, boolean, literal, number, optional, record, string, unknown } = schema
-export { object, oneOf as enum, schema as default, schema as z, union }

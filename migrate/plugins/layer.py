@@ -31,7 +31,7 @@ class Layer:
         self._listed: dict[str, Item] = {}
         """The item that names each wrapper."""
         self._wrapped: set[str] = set()
-        self._news: list[str] = []
+        self._news: dict[str, list[str]] = {"Bridged": [], "Taken for helpers": []}
 
     @property
     def _drafts(self) -> list[Draft]:
@@ -53,9 +53,9 @@ class Layer:
                 self._wrapped_earlier(folder, item)
         if self._wrapped or self._files.exists(self._bridge.path):
             self._bridge.finish()
-        if self._news:
+        if news := [f"{what}: {', '.join(names)}." for what, names in self._news.items() if names]:
             self._job.findings.append(
-                Finding("plugin-bridged", self._bridge.path, None, None, " ".join(self._news))
+                Finding("plugin-bridged", self._bridge.path, None, None, " ".join(news))
             )
 
     def _configured(self, item: Item) -> None:
@@ -106,7 +106,7 @@ class Layer:
         elif not module.needs_bridge:
             self._job.findings += losses.never_bridged(subject)
             if found.origin == "file" and module.kind == "helper" and self._hide(found.source):
-                self._news.append(f"{subject.name} is taken for a helper.")
+                self._news["Taken for helpers"].append(subject.name)
         elif folder := self._wrap(subject, None):
             if folder not in self._listed:
                 host = self._host()
@@ -124,7 +124,7 @@ class Layer:
         )
         if is_wrapped or subject.module.kind == "helper":
             if self._hide(subject.found.folder) and not is_wrapped:
-                self._news.append(f"{subject.name} is taken for a helper.")
+                self._news["Taken for helpers"].append(subject.name)
         elif subject.module.kind == "v1" and not subject.module.doubt and not self._is_named(inside):
             detail = "is a V1 plugin in a subfolder. V1 did not look there, and V2 fails on it."
             advice = "To run it, name it in `plugins` and run ocmigrate again."
@@ -177,7 +177,7 @@ class Layer:
             return None
         self._wrapped.add(folder)
         if is_new:
-            self._news.append(f"{subject.name} runs as {posixpath.basename(folder)}.")
+            self._news["Bridged"].append(subject.name)
         without = bridge.wrappers[folder].without
         self._job.findings += losses.bridged(
             subject, self._survey, bridge.file_of(folder), without, new=is_new

@@ -54,7 +54,7 @@ def unbridged(subject: Subject, why: str, advice: str = "") -> Finding:
         what = f"may be a V1 guard, which V2 does not run: {module.doubt}"
     else:
         listed = ", ".join(f"{name} (V2: {_row('hooks', name).get('v2', 'none')})" for name in hooks)
-        what = "is a V1 plugin, which V2 does not run" + f". It has {listed}" * bool(hooks)
+        what = "is a V1 plugin" + f", with {listed}" * bool(hooks)
     code = "guard-dead" if module.guard else "plugin-dead"
     return subject.finding(code, f"{what}. {why}".strip(), advice, module.uses.get(("hooks", GUARD_HOOK)))
 

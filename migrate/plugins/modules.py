@@ -76,6 +76,9 @@ def classify_plugin(scripts: Scripts, script: Script, *, imported: bool = False)
             is_plugin = True
             doubts |= vague
             module.uses |= {("hooks", key): _spot(ref) for key, ref in hooks.items()}
+        elif vague and len(factories) == 1 and not imported and any(map(_is_async, servers)):
+            is_plugin = True  # Nothing but V1 can have called it.
+            doubts |= vague
         elif "foreign" in vague or (vague and _may_build_hooks(servers, closure)):
             doubts |= vague
         else:
@@ -132,6 +135,11 @@ def _looks_like_plugin(evaluator: Evaluator, name: str, results: list[Value], ho
     kinds = {result.kind for result in results}
     is_named_so = name == "default" or name[:1].isupper() or name.lower().endswith("plugin")
     return bool(kinds - {"plain", "function"}) if is_named_so else kinds == {"object"} and not keys
+
+
+def _is_async(function: Value) -> bool:
+    node = function.ref.node if function.ref else None
+    return not isinstance(node, Link) and text(node).startswith("async")
 
 
 def _may_build_hooks(servers: list[Value], closure: list[Script]) -> bool:

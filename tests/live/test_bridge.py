@@ -61,7 +61,8 @@ def test_a_mixed_folder_keeps_its_imports_and_lists_nothing_as_failed(v2, model,
         + NATIVE.replace('"native"', "word"),
         ".opencode/plugins/data.txt": "beside",
         '.opencode/plugins/100% "it\'s" #1 $x.js': GUARD
-        + "export const isBad = (text) => text.includes('x')",
+        + "export const isBad = (text) => text.includes('x')\n"
+        + "export const settings = () => ({ config: {}, path: 'x' })",
         ".opencode/plugins/common.js": """module.exports = { id: "common",
             server: async () => ({ "shell.env": (_, { env }) => { env.A = "cjs" } }) }""",
         ".opencode/plugins/reader.ts": """import { upper } from "./lib"
@@ -276,3 +277,28 @@ def test_an_edited_guard_is_reloaded(v2, model, tmp_path):
     write_tree(project, {".opencode/plugins/guard.js": guard.replace("GUARD", "EDITED")})
     v2.wait_for(lambda: "loaded: EDITED" in v2.log(), "the reload")
     assert "EDITED" in results(v2, project, model, FORBIDDEN)[0]
+
+
+def test_a_session_that_names_no_agent_or_model_shows_the_defaults(v2, model, tmp_path):
+    plugin = """let seen
+    export const Who = async ({ client }) => ({
+      "chat.message": (_, { message }) => { seen = message },
+      "tool.execute.before": async ({ sessionID: id }) => {
+        const [user, reply] = (await client.session.messages({ path: { id } })).data.map(({ info }) => info)
+        throw new Error([seen.agent, seen.model.modelID, user.agent, reply.modelID].join(" ")) } })"""
+    config = {"default_agent": "plan", "model": "scripted/m"}
+    project = migrated(tmp_path, {".opencode/plugins/who.js": plugin, "opencode.json": config}).root
+    v2.agents(project)
+    body = {"title": "t", "location": {"directory": str(project)}}
+    session = v2.request("POST", "/api/session", body, directory=project)["data"]["id"]
+    script = model.script(call := Call(*FINE))
+    v2.request("POST", f"/api/session/{session}/prompt", {"text": script.prompt}, directory=project)
+    v2.finish(project, [session], model)
+    assert "plan m plan m" in call.result
+
+
+def test_the_first_call_waits_for_a_slow_guard(v2, model, tmp_path):
+    slow = GUARD.replace("async () => ({", "async () => (await Bun.sleep(1000), {")
+    project = migrated(tmp_path, {".opencode/plugins/guard.js": slow}).root
+    v2.finish(project, [v2.start(project, "build", model.script(call := Call(*FORBIDDEN)))], model)
+    assert "GUARD" in call.result

@@ -32,6 +32,7 @@ def used(module, section):
         ('export default { id: "x", server: async () => ({}) } satisfies PluginModule', "v1"),
         ('export const notify = async () => ({ name: "n", async event() {} })', "v1"),
         ("globalThis.fetch = patched", "v1"),
+        ("class Bell {}\nexport const bell = async (input) => new Bell(input).hooks()", "v1"),
         ("export type Config = {}\nexport interface Other {}\n" + QUIET, "v1"),
         (NATIVE, "v2"),
         (
