@@ -18,7 +18,8 @@ const EVENTS = new Map(
     "session.compaction.ended": () => [["session.compacted", {}]],
     "permission.asked": ({ id, action, resources, save = [], metadata = {}, source }) => {
       const tool = source && { messageID: source.messageID, callID: source.id }
-      return [["permission.asked", { id, permission: v1Tool(action), patterns: resources, always: save, metadata, tool }]]
+      const permission = v1Tool(action)
+      return [["permission.asked", { id, permission, patterns: resources, always: save, metadata, tool }]]
     },
     "permission.replied": ({ requestID, reply }) => [["permission.replied", { requestID, reply }]],
   }),

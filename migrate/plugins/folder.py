@@ -132,5 +132,11 @@ class BridgeFolder:
             for path, text in texts.items():
                 if not edited or path not in present:  # Its files belong to one version.
                     self._update(path, text)
+            if not edited:
+                self._job.deleted.update(self._left_by_other_versions())
         elif not edited and any(path.startswith(self.path + "/") for path in self._job.deleted):
             self._job.deleted.update(present)
+
+    def _left_by_other_versions(self) -> list[str]:
+        others = (f"{self.path}/{name}" for name in self._files.names(self.path) if name not in runtime())
+        return [path for path in others if not is_edited(self._text(path) or "")]

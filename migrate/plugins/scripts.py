@@ -18,6 +18,7 @@ MAX_BYTES = 4_000_000
 TOO_LARGE = f"it is larger than {MAX_BYTES:,} bytes"
 _CODE = re.compile(r"\.[cm]?[jt]sx?$")
 _TYPES_ONLY = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
+_REQUIRE = re.compile(r"""require\(\s*["']([^"'\n]+)["']\s*\)""")
 _LATE_IMPORT = rb"""\b(?:import|require)\(\s*["'](\.[^"'\n]*)["']"""
 
 
@@ -101,6 +102,10 @@ class Script:
             if found := re.fullmatch(r"module\.exports|(?:module\.)?exports\.([\w$]+)", target):
                 self.is_common_js = True
                 self.exports[found[1] or "default"] = assignment.child_by_field_name("right")
+        elif statement.type in ("lexical_declaration", "variable_declaration"):
+            for declarator in children(statement):
+                if found := _REQUIRE.fullmatch(text(declarator.child_by_field_name("value"))):
+                    self._sources.setdefault(found[1], statement)
         if statement.type not in ("import_statement", "export_statement") or _is_type(statement):
             return
         source = text(statement.child_by_field_name("source"))

@@ -52,8 +52,9 @@ def context(script: Script) -> Iterator[tuple[str, Spot]]:
 def packages(closure: list[Script], *, is_guard: bool) -> Iterator[tuple[str, Spot]]:
     """Those that must be installed. The bridge's stand-in for zod describes arguments, but cannot parse."""
     parses = any(any(script.find(_PARSING)) for script in closure)
-    served = _HELPER if is_guard or parses else _HELPER + _ZOD
+    stand_ins = _HELPER if is_guard or parses else _HELPER + _ZOD
     for script in closure:
+        served = () if script.is_common_js else stand_ins
         for specifier, number in script.needs.items():
             is_local = specifier.startswith((".", "#", "@/", "~/")) or posixpath.isabs(specifier)
             if not (is_local or ":" in specifier or is_built_in(specifier) or specifier in served):

@@ -140,6 +140,12 @@ def test_an_unedited_bridge_is_updated(project, newer_release):
     assert "// newer hooks.js" in run(project).text(HOOKS)
 
 
+def test_an_update_removes_old_files_of_the_bridge_but_not_the_users(project):
+    old, mine = ".opencode/v1-bridge/old.js", ".opencode/v1-bridge/mine.js"
+    tree = read_tree(run(project, {old: generated._signed("// old\n"), mine: "// mine\n"}).root)
+    assert (old in tree, mine in tree) == (False, True)
+
+
 def test_an_edited_bridge_is_left_whole_and_reported(project, newer_release):
     (project / HOOKS).write_text((project / HOOKS).read_text() + "// mine\n")
     result = run(project)

@@ -213,6 +213,12 @@ def test_a_guard_outside_the_given_paths_stays_dead(tmp_path):
         (QUIET.replace("event", "config"), "plugin-dead", ["config", "agent.transform"]),
         ('import x from "absent"\nx()\n' + GUARD, "guard-refuses", ["absent", "not installed"]),
         ('import x from "absent"\nx()\n' + QUIET, "plugin-needs-install", ["absent"]),
+        ('const { x } = require("absent")\n' + GUARD, "guard-refuses", ["absent"]),
+        (
+            'const { tool } = require("@opencode-ai/plugin")\nexports.Old = async () => ({ event() {} })',
+            "plugin-needs-install",
+            ["@opencode-ai/plugin"],
+        ),
         ('import "./absent"\n' + GUARD, "guard-refuses", ["./absent"]),
         (GUARD + "export const {", "guard-unreadable", ["syntax"]),
         (QUIET.replace("{} }", '"question.asked" }'), "plugin-loss", ["question.asked", "form.*"]),
