@@ -27,12 +27,13 @@ _CHANGED_DEFAULTS = frozenset({"external_directory", "plan"})
 
 
 def plan_target(target: Target, options: Options, global_changes: Sequence[Change] = ()) -> Plan:
-    """`global_changes` are those of the same run to the user's own layers, written already or not."""
-    global_changes = global_changes if options.read_global else ()
+    """`global_changes` are those that the same run makes outside the target, written already or not."""
     setup, findings = load_setup(target, options, [undone for c in global_changes for undone in _undone(c)])
     if any(finding.kind.stops == "project" for finding in findings):
         return finished(target, setup, options, findings)
-    upcoming = load_setup(target, options, global_changes)[0] if global_changes else setup
+    upcoming = (
+        load_setup(target, options, global_changes)[0] if global_changes and options.read_global else setup
+    )
     personal = tuple(source for source in upcoming.sources if source.personal)
     try:
         return _plan(target, options, setup, personal, findings)

@@ -48,14 +48,16 @@ class Source:
     def personal(self) -> bool:
         return self.place.start is None
 
-    def parse(self) -> Document:
+    def parse(self, *, editable: bool = True) -> Document:
         strict_json = self.path.endswith(".json")
-        return parse_document(self.text, markdown=self.kind != "config", comments_allowed=not strict_json)
+        return parse_document(
+            self.text, markdown=self.kind != "config", comments_allowed=not strict_json, editable=editable
+        )
 
     @cached_property
     def document(self) -> Document:
         """Shared and read-only. To edit, `parse` afresh."""
-        return self.parse()
+        return self.parse(editable=False)
 
 
 class Files(Protocol):
@@ -101,6 +103,9 @@ class Setup:
     """V2 reads `~/.opencode` only as one of the folders above a project."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """The `OPENCODE_*` variables that are set; empty when the user's own layers are ignored."""
+
+    def only_personal(self) -> "Setup":
+        return replace(self, sources=tuple(source for source in self.sources if source.personal))
 
     def without_personal(self) -> "Setup":
         """The project as a teammate with no settings of their own sees it."""

@@ -1,7 +1,7 @@
 """The kinds of call that an agent can make, each in both versions' spelling."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..tables import table
@@ -124,27 +124,49 @@ def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions
         part = block.memo.get((calls, home))
         if part is None:
             pairs = list(_project(block, calls, home))
-            part = tuple((pattern, rule.effect) for pattern, rule in pairs), tuple(rule for _, rule in pairs)
+            part = (
+                tuple([(pattern, rule.effect) for pattern, rule in pairs]),
+                tuple([rule for _, rule in pairs]),
+            )
             block.memo[calls, home] = part
         decisions += part[0]
         rules += part[1]
     return decisions, rules
 
 
+def concerned(blocks: Sequence[Block], calls: Calls) -> tuple[Block, ...]:
+    """The blocks that may have a say in one kind of call. Most agents' own have none in most kinds."""
+    return tuple([block for block in blocks if calls[block.version - 1] in _by_action(block)])
+
+
+def _by_action(block: Block) -> dict[str, list[Rule]]:
+    """A block's rules under each known action that they match, and under "" if they may match a tool."""
+    found: dict[str, list[Rule]] | None = block.memo.get("by action")
+    if found is None:
+        found = block.memo["by action"] = {}
+        for rule in block.rules:
+            for action in _matched_by(rule.action):
+                found.setdefault(action, []).append(rule)
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _matched_by(pattern: str) -> tuple[str, ...]:
+    matched = tuple(action for action in known_actions() if matches(pattern, action))
+    return matched if pattern in known_actions() else (*matched, "")
+
+
 def _project(block: Block, calls: Calls, home: str) -> Iterator[tuple[str, Rule]]:
     if calls.of_tools:
-        for rule in block.rules:
-            if rule.action not in known_actions() and matches(rule.resource, "*"):
+        for rule in _by_action(block).get("", ()):
+            if matches(rule.resource, "*"):
                 yield from ((pattern, rule) for pattern in plain_patterns(rule.action))
         return
     action, prefix = calls.spell("", block.version)
-    if "actions" not in block.memo:
-        block.memo["actions"] = {rule.action for rule in block.rules}
-    names = {name for name in block.memo["actions"] if matches(name, action)}
-    for rule in block.rules if names else ():
-        if rule.action in names:
-            for pattern in plain_patterns(expanded(rule, block.version, home)):
-                yield from ((rest, rule) for rest in (remainders(pattern, prefix) if prefix else (pattern,)))
+    for rule in _by_action(block).get(action, ()):
+        for pattern in plain_patterns(expanded(rule, block.version, home)):
+            for rest in remainders(pattern, prefix) if prefix else (pattern,):
+                yield rest, rule
 
 
 def decide(blocks: Sequence[Block], calls: Calls, text: str, home: str) -> Rule:

@@ -5,9 +5,21 @@ from functools import cache
 from typing import NamedTuple
 
 from ..tables import table
-from .calls import LIST_RESOURCES, NO_SERVERS_RESOURCE, READ_RESOURCE, Calls, all_calls, decide, project
+from .calls import (
+    LIST_RESOURCES,
+    NO_SERVERS_RESOURCE,
+    READ_RESOURCE,
+    Calls,
+    all_calls,
+    concerned,
+    decide,
+    project,
+)
 from .proof import disagreements
 from .rules import STRICTNESS, Agent, Block, Reading, Rule
+
+_Known = dict[tuple[Calls, tuple[Block, ...], tuple[Block, ...]], list[tuple[str, Rule, Rule]]]
+"""Results by the blocks that had a say in them, which agents share."""
 
 
 class Difference(NamedTuple):
@@ -96,29 +108,34 @@ def strictest(agent: Agent, calls: Calls, text: str, home: str) -> Rule:
     return max(rules, key=lambda rule: STRICTNESS.get(rule.effect, 2))
 
 
-def differences(before: Agent, after: Agent, kinds: Sequence[Calls], home: str) -> Iterator[Difference]:
+def differences(
+    before: Agent, after: Agent, kinds: Sequence[Calls], home: str, known: _Known | None = None
+) -> Iterator[Difference]:
     """One for each pair of rules that decide some call differently. Raises NotProven."""
-    seen = set()
+    known = {} if known is None else known
+    seen, lists = set(), lists_of(before)
     for calls in kinds:
-        theirs, their_rules = project(after.blocks, calls, home)
-        for blocks in lists_of(before):
-            ours, our_rules = project(blocks, calls, home)
-            for text, i, j in disagreements(ours, theirs, calls.excluded):
-                difference = Difference(before.name, calls, text, our_rules[i], their_rules[j])
-                pair = calls.v2_action, our_rules[i], their_rules[j]
-                explained = (
+        for blocks in lists:
+            key = calls, concerned(blocks, calls), concerned(after.blocks, calls)
+            if (found := known.get(key)) is None:
+                (ours, our_rules), (theirs, their_rules) = (project(side, calls, home) for side in key[1:])
+                pairs = disagreements(ours, theirs, calls.excluded)
+                found = known[key] = [(text, our_rules[i], their_rules[j]) for text, i, j in pairs]
+            for text, old, new in found:
+                overruled = (
                     before.also
-                    and not difference.wider
-                    and strictest(before, calls, text, home).effect != our_rules[i].effect
+                    and not is_wider(old.effect, new.effect)
+                    and strictest(before, calls, text, home).effect != old.effect
                 )
-                if pair not in seen and not explained:
-                    seen.add(pair)
-                    yield difference
+                if (calls.v2_action, old, new) not in seen and not overruled:
+                    seen.add((calls.v2_action, old, new))
+                    yield Difference(before.name, calls, text, old, new)
 
 
 def compare(before: Reading, after: Reading, home: str) -> Iterator[Difference]:
     """The differences of every agent that both readings have."""
     kinds = kinds_of_call(before, after)
+    known: _Known = {}
     for name, agent in before.agents.items():
         if name in after.agents and not is_internal(name):
-            yield from differences(agent, after.agents[name], kinds, home)
+            yield from differences(agent, after.agents[name], kinds, home, known)

@@ -58,9 +58,8 @@ class _Proof:
             results = list(distinct_readings(migration.on_disk, start).values())
             known = {d._replace(text="") for d in found}
             found = [difference for result in results for difference in self._in_context(baseline, result)]
-            self._report_narrower(
-                "global-narrower", (d for d in found if has_personal and d._replace(text="") not in known)
-            )
+            new = [d for d in found if has_personal and not d.wider and d._replace(text="") not in known]
+            self._report_narrower("global-narrower", self._with_a_part_of_the_project(new))
         self._unrestored_defaults(found)
         for result in results:
             verdict.findings += changed_definitions(baseline, result, all_v1=migration.layered_as_v1)
@@ -113,6 +112,14 @@ class _Proof:
         for code, same in by_code.items():
             self._report(code, same)
         return found
+
+    def _with_a_part_of_the_project(self, found: list[Difference]) -> list[Difference]:
+        """Without the differences that the user's own layers have in any project."""
+        if not any(map(is_written_narrowing, found)):
+            return []
+        before, after = (setup.only_personal() for setup in (self.migration.before, self.migration.on_disk))
+        anywhere = {d._replace(text="") for d in compare(read_baseline(before), read_v2(after), self.home)}
+        return [difference for difference in found if difference._replace(text="") not in anywhere]
 
     def _blame(self, difference: Difference, baseline: Reading) -> str | None:
         """Why a call is wider with the user's own layers, or with files that may not be written."""

@@ -174,7 +174,7 @@ def _apply(definition: _Definition, reading: Reading, base: tuple[Block, ...], r
         elif entry.key == "request" or (
             not definition.native and entry.key not in _V1_KEPT | _NATIVE_ONLY | {"name"}
         ):
-            reading.ignored.append((source, entry, "it never sends an agent's options to the model"))
+            reading.ignored.append((source, entry, "it takes that for a model option, and sends none"))
         elif not definition.native and (
             entry.key in _NATIVE_ONLY or (entry.key == "model" and "#" in str(entry.value))
         ):
@@ -202,7 +202,7 @@ def _apply(definition: _Definition, reading: Reading, base: tuple[Block, ...], r
 def native_rules(node: Node, source: Source) -> Iterator[Rule]:
     entry = node.get("permissions")
     for item in entry.node.members() if entry and entry.node.kind == "list" else ():
-        rule = item.value
+        rule = {entry.key: entry.node.value for entry in item.node.entries}
         yield Rule.written(rule["action"], rule["resource"], rule["effect"], source, item, native=True)
 
 

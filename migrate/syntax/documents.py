@@ -27,9 +27,14 @@ class Document(Protocol):
         """Those of them that belong to no entry."""
 
 
-def parse_document(text: str, *, markdown: bool, comments_allowed: bool = True) -> Document:
+def parse_document(
+    text: str, *, markdown: bool, comments_allowed: bool = True, editable: bool = True
+) -> Document:
     """Raises ParseError. Without `comments_allowed`, JSON that has no comment never gains one."""
-    return Markdown(text) if markdown else Json(text, comments_allowed=comments_allowed)
+    document = Markdown(text) if markdown else Json(text, comments_allowed=comments_allowed)
+    if editable:
+        document.learn_style()
+    return document
 
 
 def _newline(text: str) -> str:
@@ -55,11 +60,14 @@ class Json:
         self._content = text.removeprefix(_BOM) or "{}\n"  # V1 reads an empty file as an empty object.
         self._before, self.root, self._after = jsonc.Parser(self._content, first_line).document()
         self.comments_allowed = comments_allowed
+        self._parsed: list[object] | None = None
+
+    def learn_style(self) -> None:
         self._parsed = _state(self.root)
-        self._printer = Printer.like(self.root, _newline(text))
+        self._printer = Printer.like(self.root, _newline(self._text))
 
     def render(self) -> str:
-        if _state(self.root) == self._parsed:
+        if self._parsed is None or _state(self.root) == self._parsed:
             return self._text
         printer = self._printer if self.comments_allowed or self.comments() else self._printer.strict()
         return self._bom + self._before + printer.node(self.root, self.root.layout.indent) + self._after
@@ -80,7 +88,6 @@ class Markdown:
 
     def __init__(self, text: str) -> None:
         from .yaml import Header  # PyYAML is slow to import, and many projects have no markdown.
-        from .yaml_print import Printer
 
         self._text = text
         self._bom = _BOM if text.startswith(_BOM) else ""
@@ -102,14 +109,22 @@ class Markdown:
         elif language in ("", "yaml", "yml"):
             complete = header if header.endswith("\n") or not header else header + newline
             self._header = Header(complete, 2, may_retry=bool(opening and not opening[1] and self._closing))
-            self._printer = Printer(self._header, newline)
             self.root = self._header.root
         else:
             raise Unsupported("the opening --- is followed by text; only YAML and JSON headers are read", 1)
+        self._parsed: list[object] | None = None
+
+    def learn_style(self) -> None:
+        from .yaml_print import Printer
+
         self._parsed = _state(self.root)
+        if self._json:
+            self._json.learn_style()
+        else:
+            self._printer = Printer(self._header, _newline(self._text))
 
     def render(self) -> str:
-        if _state(self.root) == self._parsed:
+        if self._parsed is None or _state(self.root) == self._parsed:
             return self._text
         header = self._json.render() if self._json else self._printer.print()
         return self._bom + self._opening + header + self._closing + self.body

@@ -15,6 +15,11 @@ _STRING = re.compile(r'"(?:[^"\\\x00-\x1f]++|\\.)*+"')
 _LITERAL = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,400})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)(?!\w)")
 _PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}\r\n]|\{env:[^{}\r\n]*\})+\}")
 _STRING_OR_COMMENT = re.compile(f"{_STRING.pattern}|{_PLACEHOLDER.pattern}|{COMMENT.pattern}", re.S)
+_UNESCAPED = r'("[^"\\\x00-\x1f]*+")'
+# "key": "text" with no comment, up to the next key or the closing brace.
+_PLAIN_MEMBER = re.compile(
+    rf'{_UNESCAPED}(: ?){_UNESCAPED}(?P<comma>,)?(\r?\n([ \t]*+)| ?)(?=(?(comma)["}}]|}}))'
+)
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -135,6 +140,10 @@ class Parser:
         layout.head, trivia = self._trivia_by_line()
         while not self.text.startswith(closer, self.at):
             layout.multiline = layout.multiline or "\n" in trivia
+            if is_map and (plain := _PLAIN_MEMBER.match(self.text, self.at)):
+                trivia = self._plain_member(node, plain, trivia, field if depth > 1 else None)
+                layout.trailing_comma = bool(plain["comma"])
+                continue
             entry = self._entry(node, Layout(trivia, self.indent, home=node), field, depth)
             entry.layout.foot, trivia = self._trivia_by_line()
             layout.trailing_comma = self.text.startswith(",", self.at)
@@ -148,6 +157,20 @@ class Parser:
         layout.foot = trivia
         layout.multiline = layout.multiline or "\n" in trivia
         return node
+
+    def _plain_member(self, parent: Node, match: re.Match[str], head: str, field: str | None) -> str:
+        """The commonest entry in one step. Returns the space that follows it."""
+        key_text, colon, text, _, space, indent = match.groups()
+        key = key_text[1:-1]
+        node = Node("scalar", text[1:-1], text)
+        entry = Entry(key, node, self.line, key if field is None else f"{field}.{key}")
+        entry.layout, entry.parent = Layout(head, self.indent, "", parent, key, key_text, colon), parent
+        parent.entries.append(entry)
+        self.at = match.end()
+        if indent is not None:
+            self.line += 1
+            self.indent = indent
+        return space
 
     def _entry(self, parent: Node, layout: Layout, field: str, depth: int) -> Entry:
         line = self.line

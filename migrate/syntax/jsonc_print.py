@@ -13,6 +13,7 @@ _LINE_START = re.compile(r"/\*.*?\*/|//[^\r\n]*|\n([ \t]*)(?![ \t]*\r?\n)", re.S
 _ENDS_IN_LINE_COMMENT = re.compile(r"(?:\s|/\*.*?\*/|//[^\r\n]*[\r\n])*+//[^\r\n]*", re.S)
 # JSON allows these raw, but editors break lines at them, and lone surrogates have no UTF-8 form.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _SHORT_LIST = 60
 
 Shift = tuple[str, str]
@@ -22,7 +23,12 @@ Shift = tuple[str, str]
 def json_text(value: Any) -> str:
     if isinstance(value, Placeholder):
         return str(value)
-    return _UNSAFE.sub(lambda hit: f"\\u{ord(hit[0]):04x}", json.dumps(value, ensure_ascii=False))
+    text = _ENCODER.encode(value)
+    return (
+        text
+        if text.isascii() and text.isprintable()
+        else _UNSAFE.sub(lambda hit: f"\\u{ord(hit[0]):04x}", text)
+    )
 
 
 def _shifted(trivia: str, shift: Shift) -> str:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+_NO_ENTRIES: Any = ()  # Shared by all scalars, which spares the garbage collector a list for each.
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
@@ -38,7 +39,7 @@ class Node:
         self.value = value
         self.text = text
         """A parsed scalar's own spelling."""
-        self.entries: list[Entry] = []
+        self.entries: list[Entry] = _NO_ENTRIES if kind == "scalar" else []
         """In file order, with those that were retired or set aside."""
         self.layout: Any = None
         self.compact = False
@@ -65,7 +66,9 @@ class Node:
         if self.kind != "map":
             return [entry for entry in self.entries if entry.state == "live"]
         by_key = {entry.key: entry for entry in self.entries if entry.state == "live"}
-        numbered = [key for key in by_key if key[:1].isdigit() and _ARRAY_INDEX.fullmatch(key)]
+        if not any(map(str.isdigit, by_key)):
+            return list(by_key.values())
+        numbered = list(filter(_ARRAY_INDEX.fullmatch, by_key))
         first = [by_key.pop(key) for key in sorted(numbered, key=int)]
         return first + list(by_key.values())
 
@@ -92,13 +95,15 @@ class Node:
             return [entry.node.plain() for entry in self.members()]
         return self.value
 
-    def walk(self) -> Iterator[Entry]:
+    def walk(self) -> list[Entry]:
         """Every live entry at any depth, repeated keys included."""
+        found = []
         for entry in self.entries:
             if entry.state == "live":
-                yield entry
+                found.append(entry)
                 if entry.node.entries:
-                    yield from entry.node.walk()
+                    found += entry.node.walk()
+        return found
 
     def add(
         self, key: str | None, value: Any, *, before: Entry | None = None, after: Entry | None = None

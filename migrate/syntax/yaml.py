@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -33,8 +34,8 @@ class Span:
     key: str
     node: Node
     home: Node
-    above: list[tuple[int, str]] = field(default_factory=list)
-    beside: list[tuple[int, str]] = field(default_factory=list)
+    above: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
     taken: bool = False
     aliased: bool = False
     """The value is a copy made for an alias or a merge key, and has no text of its own."""
@@ -43,7 +44,7 @@ class Span:
         if self.taken:
             return (), ()
         self.taken = True
-        return tuple(text for _, text in self.above), tuple(text for _, text in self.beside)
+        return self.above, self.beside
 
 
 @dataclass(slots=True)
@@ -94,18 +95,21 @@ class Header:
         self._copies = 0
         self._scalars: list[tuple[int, int]] = []
         self._spans: list[Span] = []
+        self._has_question_mark = "? " in text
         self._odd = bool(_HAS_ODD_BREAK.search(text))
-        self._events = yaml.CBaseLoader(text.translate(_ODD_BREAKS) if self._odd else text)
+        self._next: Callable[[], Any] = yaml.CBaseLoader(
+            text.translate(_ODD_BREAKS) if self._odd else text
+        ).get_event
         try:
             self._next()
             if isinstance(self._next(), yaml.StreamEndEvent):
                 return self._empty()
             root, _, _ = self._value(self._next(), "", 0)
             self._next()
-            if not isinstance(event := self._next(), yaml.StreamEndEvent):
-                raise ParseError(
-                    "the header holds more than one YAML document", self._line(event.start_mark.index)
-                )
+            following = self._next()
+            if not isinstance(following, yaml.StreamEndEvent):
+                line = self._line(following.start_mark.index)
+                raise ParseError("the header holds more than one YAML document", line)
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
             at = mark.index if mark else 0
@@ -137,9 +141,6 @@ class Header:
         if "mapping values" in str(error.problem):
             return "a value that holds a colon needs quotes, or the line is indented wrongly"
         return f"invalid YAML: {error.problem}"
-
-    def _next(self) -> Any:
-        return self._events.get_event()
 
     def _value(self, event: Any, path: str, depth: int) -> tuple[Node, int, int]:
         start, end = event.start_mark.index, event.end_mark.index
@@ -186,7 +187,9 @@ class Header:
             if node.kind == "map":
                 name, _, key_end = self._value(event, path, depth)
                 key = _key(name)
-                if self.text[self.line_start(start) : start].rstrip().endswith("?"):
+                if self._has_question_mark and self.text[self.line_start(start) : start].rstrip().endswith(
+                    "?"
+                ):
                     raise Unsupported("a key is written with ?; write it as `key: value`", self._line(start))
                 if key in seen:
                     raise ParseError(f"the key {key} is there twice", self._line(start))
@@ -237,20 +240,22 @@ class Header:
         for start, end in [*self._scalars, (len(self.text), 0)]:
             for hit in _COMMENT.finditer(self.text, previous, start):
                 following = bisect_right(starts, hit.start())
-                comment = hit.start(), hit[0].rstrip()
-                self.comments.append(comment[1])
+                comment = hit[0].rstrip()
+                self.comments.append(comment)
                 if following and self.text[self.line_start(hit.start()) : hit.start()].strip(" \t-"):
-                    self._spans[following - 1].beside.append(comment)
+                    self._spans[following - 1].beside += (comment,)
                 elif following < len(starts):
-                    self._spans[following].above.append(comment)
+                    self._spans[following].above += (comment,)
                 elif following and hit.start() < max(
                     entry.layout.end for entry in self.root.entries if entry.layout
                 ):
-                    self._spans[-1].beside.append(comment)
+                    self._spans[-1].beside += (comment,)
             previous = max(previous, end)
 
 
 def _key(node: Node) -> str:
+    if type(node.value) is str:
+        return node.value
     if isinstance(node.value, bool) or node.value is None:
         return {True: "true", False: "false", None: "null" if node.kind == "scalar" else "[object Object]"}[
             node.value

@@ -25,8 +25,8 @@ def _untouched(entry: Entry) -> bool:
 
 def _comments(entry: Entry) -> tuple[list[str], list[str]]:
     span: Span | None = entry.layout
-    own = ([], []) if span is None or span.taken else (span.above, span.beside)
-    return [*entry.above, *(text for _, text in own[0])], [*(text for _, text in own[1]), *entry.beside]
+    above, beside = ((), ()) if span is None or span.taken else (span.above, span.beside)
+    return [*entry.above, *above], [*beside, *entry.beside]
 
 
 def _all_comments(entry: Entry) -> Iterator[str]:
@@ -35,6 +35,12 @@ def _all_comments(entry: Entry) -> Iterator[str]:
     for child in entry.node.entries:
         yield from _all_comments(child)
     yield from entry.below
+
+
+def _fits_flow_style(node: Node) -> bool:
+    if not (node.compact or (node.layout and node.layout.flow)) or len(node.members()) != len(node.entries):
+        return False
+    return not any(any(_all_comments(child)) for child in node.entries)
 
 
 class Printer:
@@ -144,12 +150,14 @@ class Printer:
         return None
 
     def _lines(self, indent: str, lines: "tuple[str, ...] | list[str]") -> str:
-        return "".join(indent + line + self.newline for line in lines)
+        return "".join([indent + line + self.newline for line in lines])
 
     def _block(self, node: Node, indent: str) -> str:
-        return "".join(self._anew(entry, indent) for entry in node.entries)
+        return "".join([self._anew(entry, indent) for entry in node.entries])
 
     def _anew(self, entry: Entry, indent: str) -> str:
+        if entry.state == "live" and not (entry.layout or entry.above or entry.beside or entry.below):
+            return self._lines(indent, self._entry_lines(entry, []))
         above, beside = _comments(entry)
         if entry.state == "retired":
             inside = [
@@ -163,11 +171,9 @@ class Printer:
         return self._lines(indent, [*above, *lines, *entry.below])
 
     def _entry_lines(self, entry: Entry, beside: list[str]) -> list[str]:
-        node, remark = entry.node, "".join(f" {comment}" for comment in beside)
+        node, remark = entry.node, " ".join(("", *beside))
         head = f"{spell(entry.key, self.quote)}:" if entry.keyed else "-"
-        comments = [comment for child in node.entries for comment in _all_comments(child)]
-        flow = node.compact or bool(node.layout and node.layout.flow)
-        if node.kind == "scalar" or (flow and not comments and len(node.members()) == len(node.entries)):
+        if node.kind == "scalar" or _fits_flow_style(node):
             return [f"{head} {self._flow(node)}{remark}"]
         step = "  " if not entry.keyed else self.list_unit if node.kind == "list" else self.unit
         inside = self._block(node, step).split(self.newline)[:-1]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from .jsonc_print import json_text
@@ -50,6 +51,7 @@ def resolve(text: str) -> Any:
     return Date(text) if _DATE.fullmatch(text) else text
 
 
+@lru_cache(maxsize=1024, typed=True)
 def spell(value: Any, quote: str = '"') -> str:
     """Text that reads back as the value, in block and flow style alike."""
     if isinstance(value, Date):

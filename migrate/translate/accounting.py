@@ -43,9 +43,11 @@ def account(job: Job, draft: Draft, output: Source) -> Iterator[Finding]:
 
 def _shape(node: Node) -> object:
     """The value with its order, which plain dictionaries would not compare."""
-    if node.kind == "scalar":
-        return str(node.value)
-    return node.kind, [(entry.key if entry.keyed else "", _shape(entry.node)) for entry in node.members()]
+    is_map = node.kind == "map"
+    return is_map, [
+        (is_map and entry.key, str(entry.node.value) if entry.node.kind == "scalar" else _shape(entry.node))
+        for entry in node.members()
+    ]
 
 
 def _unaccounted(job: Job, draft: Draft) -> Iterator[Entry]:

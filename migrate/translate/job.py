@@ -20,7 +20,9 @@ class Draft:
 
     def __init__(self, source: Source, *, is_new: bool = False) -> None:
         self.source = source
-        self.document: Document = source.parse()
+        self.document: Document = (
+            source.document if source.kind == "skill" else source.parse()
+        )  # Skills only move.
         self.root: Node = self.document.root
         self.path = source.path
         """Where the file will be; assign to it to rename the file."""
@@ -29,7 +31,7 @@ class Draft:
         self.is_new = is_new
         self.shadowed = False
         """Another file with the same id won in V1."""
-        self.parsed: list[Entry] = list(self.root.walk())
+        self.parsed: list[Entry] = self.root.walk()
         self.absorbed: list[Source] = []
         """Files whose content has moved into this one."""
 

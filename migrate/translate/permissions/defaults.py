@@ -43,10 +43,8 @@ def long_output(clauses: list[Clause], everything: list[Clause]) -> list[Rule]:
     """V1 let every agent read cut-off tool output, unless that very folder was denied."""
     rules = open_folders("long_output")
     restricted = any(a == "external_directory" and r.effect != "allow" for c in clauses for a, r in c.meaning)
-    closed = any(
-        (c.key, c.pattern, c.effect) == (rules[0].action, rules[0].resource, "deny") for c in everything
-    )
-    return rules if restricted and not closed else []
+    closing = rules[0].action, rules[0].resource, "deny"
+    return rules if restricted and all((c.key, c.pattern, c.effect) != closing for c in everything) else []
 
 
 def spawn_limits(layers: Layers, start: str, agent: str, *, personal: bool = False) -> Iterator[Clause]:

@@ -7,6 +7,7 @@ would build, and repeats the rules that lost their say.
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from ...semantics.patterns import matches
 from ...tables import table
@@ -43,7 +44,12 @@ class _Repairer:
         self.restored = outside_prompt(self.job, start) if "external_directory" in self.job.restore else []
         self._written: dict[Block, Lists] = {}
         self._meant: dict[tuple[str | None, bool], Lists] = {}
+        self._meant_natively: dict[str | None, Lists] = {}
         self._arithmetic = {action: Arithmetic(action, self.job.setup.home) for action in actions()}
+
+    @cached_property
+    def _top_tail(self) -> list[Lists]:
+        return self._frame(None)[1]
 
     def is_on(self, agent: str) -> bool:
         """Whether the agent exists and acts. An entry for a disabled agent would revive it."""
@@ -88,7 +94,7 @@ class _Repairer:
         head, tail = self._frame(agent)
         v1_top, native_top = self._v1(None), self._native(None)
         v1_own, native_own = (self._v1(agent), self._native(agent)) if agent else ({}, {})
-        top_tail = self._frame(None)[1] if agent else []
+        top_tail = self._top_tail if agent else []
         wanted = [[*head, v1_top, native_top, *top_tail, v1_own, native_own, *tail]]
         if (native_top or native_own) and (v1_top or v1_own):  # Both forms, so the stricter wins.
             wanted.append([*head, native_top, native_own, v1_top, *top_tail, v1_own, *tail])
@@ -119,7 +125,7 @@ class _Repairer:
         head, tail = self._frame(agent, personal=True)
         top = [self._v1(None, personal=True), self._personal_native(None), self._native(None)]
         if agent:
-            top += self._frame(None)[1]
+            top += self._top_tail
             top += self._v1(agent, personal=True), self._personal_native(agent), self._native(agent)
         wanted = [[*head, *top, *tail]]
         added = self._solve(agent, wanted, lambda: self._present(agent, personal=True), set(actions()))
@@ -183,7 +189,9 @@ class _Repairer:
         return self._meant[agent, personal]
 
     def _native(self, agent: str | None) -> Lists:
-        return meant(self.layers.unmerged(self.start, agent))
+        if agent not in self._meant_natively:
+            self._meant_natively[agent] = meant(self.layers.unmerged(self.start, agent))
+        return self._meant_natively[agent]
 
     def _blocks(self, agent: str | None, *, personal: bool = False) -> tuple[bool, list[Block]]:
         """The blocks that V2 joins, and whether it has forgotten the agent's built-in rules on the way."""
