@@ -106,7 +106,7 @@ class Header:
                 return self._empty()
             root, _, _ = self._value(self._next(), "", 0)
             self._next()
-            following = self._next()
+            following: Any = self._next()
             if not isinstance(following, yaml.StreamEndEvent):
                 line = self._line(following.start_mark.index)
                 raise ParseError("the header holds more than one YAML document", line)
