@@ -145,8 +145,8 @@ def _lost_in_conversion(source: Source, provider: Node) -> Iterator[Finding]:
     for model in provider.members_at("models"):
         addresses.append(model.node.get("provider", "api"))
         for key, code in _DROPPED_FROM_V1_MODELS.items():
-            if entry := model.node.get(key):
-                yield _finding(code, source, entry, "is ignored.", _MIGRATE)
+            if dropped := model.node.get(key):
+                yield _finding(code, source, dropped, "is ignored.", _MIGRATE)
         if (status := model.node.get("status")) and status.value == "alpha":
             yield _finding("models-not-hidden", source, status, "no longer hides the model.", _MIGRATE)
         for variant in model.node.members_at("variants"):
