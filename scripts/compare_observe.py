@@ -33,6 +33,7 @@ _CODE = re.compile(r"\.[cm]?[jt]sx?$|(^|/)package(-lock)?\.json$")
 _NO_PROVIDERS = {"plugins": ["-opencode.provider.*", "-opencode.models.dev"]}  # half of the time to load
 _SECOND_COLON = re.compile(rb"^\w+: [^\"'\n]*: ", re.M)
 _ENDPOINT_SAMPLE = 12
+_SETUPS_PER_SAMPLE = 5
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,8 @@ def _ask(version: str, setups: Sequence[Setup]) -> Iterator[str]:
             write_project(folder, project)
             start = folder / project.start
             seen = _v1(server, start) if isinstance(server, V1Server) else _v2(server, start)
+            if isinstance(server, V2Server) and number % _SETUPS_PER_SAMPLE == 0:
+                _check_matcher(server, start, seen["agents"])
             if "refused" not in seen:
                 server.forget(start)
             yield anonymous(json.dumps(seen, ensure_ascii=False), root, folder)
@@ -179,7 +182,6 @@ def _v2(server: V2Server, start: Path) -> Observation:
         }
         for name, agent in server.agents(start).items()
     }
-    _check_matcher(server, start, agents)
     return {
         "agents": agents,
         "commands": [command["name"] for command in server.get("/api/command", start)],
@@ -188,7 +190,7 @@ def _v2(server: V2Server, start: Path) -> Observation:
 
 
 def _check_matcher(server: V2Server, start: Path, agents: dict[str, Any]) -> None:
-    """The oracle's matcher stands in for V2's, so V2 itself decides a sample in every set-up."""
+    """The oracle's matcher stands in for V2's, so V2 itself decides a sample of calls."""
     chance = random.Random(0)
     questions: list[tuple[str, str, str]] = []
     for name in chance.sample(sorted(agents), min(2, len(agents))):

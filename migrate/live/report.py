@@ -64,14 +64,11 @@ def verdict(result: Verification) -> str:
     if failed:
         advice = "" if result.planned else " `ocmigrate audit` gives the causes."
         return f"Failed: {opencode} decided {failed:,} of {tried} otherwise than written.{advice}"
-    held = (
-        f"{opencode} decided all {tried} as written"
-        if result.trials
-        else "no deny or ask rule can decide a call"
-    )
+    held = f"{opencode} decided all {tried} as written."
     if result.exit_code != DONE:
-        return f"{_STATUSES[result.exit_code].capitalize()}, for the reasons above, although {held}."
-    return f"Passed: {held}." if result.trials else f"Nothing to try: {held}."
+        reasons = f"{_STATUSES[result.exit_code].capitalize()}, for the reasons above."
+        return f"{reasons} {held}" if result.trials else reasons
+    return f"Passed: {held}" if result.trials else "Nothing to try: no deny or ask rule can decide a call."
 
 
 def record(result: Verification) -> dict[str, Any]:

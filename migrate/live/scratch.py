@@ -131,6 +131,11 @@ class Scratch:
         """With the user's own paths for those of the copy."""
         return text.replace(str(self._mirror), "")
 
+    def named(self, text: str) -> str:
+        """With files named as findings name them: from the project, or from home."""
+        text = text.replace(f"file://{self._mirror}", str(self._mirror))
+        return self.shown(text.replace(f"{self.project}/", "").replace(f"{self.home}/", "~/"))
+
 
 def write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)

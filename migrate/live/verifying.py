@@ -35,6 +35,7 @@ _LAYER_VARIABLES = (
 )
 # The bridge keeps a guard that cannot start loaded, so that it refuses every call, and says so in the log.
 _BROKEN_GUARD = re.compile(r"^\[(v1\.[^\]]+)\] error: (.*could not start.*)$", re.M)
+_STACK = re.compile(r"\n\s+at .*", re.S)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ def verify_target(target: Target, request: Request) -> Verification:
         result.findings = [finding for finding in plan.findings if finding.kind.stops]
         changes = plan.changes
         subject, _ = load_setup(target, request.options, changes)
+    # A command has no rules, so it does not matter here that one cannot be read.
+    result.findings = [
+        f for f in result.findings if not (f.kind.stops == "file" and (f.field or "").startswith("command."))
+    ]
     if any(finding.kind.stops == "project" for finding in result.findings):
         return result
     for name in _LAYER_VARIABLES:
@@ -171,7 +176,7 @@ def _plugins(server: V2Server, directory: Path, scratch: Scratch) -> Iterator[Pl
             error = None if state["status"] == "active" else state.get("error") or state["status"]
             error = error or broken_guards.get(plugin.get("id", "").rpartition(".")[0])
             name = source.get("target") or source.get("path") or plugin["id"]
-            yield PluginState(scratch.shown(name), error and scratch.shown(error))
+            yield PluginState(scratch.named(name), error and scratch.named(_STACK.sub("", error)))
 
 
 def _without_repeats(trials: list[Trial]) -> list[Trial]:

@@ -143,18 +143,28 @@ def test_a_dead_deny_does_no_harm_and_nothing_of_the_project_runs(user, newest, 
 
 def test_with_plugins_reports_which_loaded(user, newest):
     write_tree(user.project, {
-        **NO_SHELL,
+        "opencode.json": {"permission": {"doom_loop": "deny"}},
         ".opencode/plugins/new.js": "import '../../lib/shared.js'\nexport default { id: 'n', setup() {} }\n",
-        ".opencode/plugins/old.js": "export const Old = async () => ({})\n",
+        ".opencode/plugins/old.js": "export const Old = async () => ({ event() {} })\n",
+        ".opencode/plugins/throws.js": "export const Bad = async () => { throw new Error('no key') }\n",
+        ".opencode/plugins/guard.js": "import './gone.js'\n"
+        "export const Guard = async () => ({ 'tool.execute.before'() {} })\n",
+        ".opencode/command/broken.md": "---\nmodel: a/b\nmodel: a/b\n---\n",
         "lib/shared.js": "export {}\n",
     })  # fmt: skip
-    done = user.run("verify", "--opencode", newest, "--with-plugins")
+    done = user.run("verify", "--opencode", newest, "--with-plugins", "--planned", "--format", "json")
     assert done.returncode == 1
     assert "runs the code" in done.stderr
-    states = {
-        Path(line.split()[2].rstrip(":")).name: line.split()[0] for line in done.stdout.splitlines()[-2:]
+    report = json.loads(done.stdout)
+    errors = {plugin["name"]: plugin["error"] for plugin in report["plugins"]}
+    assert "guard.js could not start" in errors.pop(".opencode/v1-bridge/plugin-guard")
+    assert errors == {
+        ".opencode/plugins/new.js": None,
+        ".opencode/v1-bridge/plugin-old": None,
+        ".opencode/v1-bridge/plugin-throws": "Error: no key",
     }
-    assert states == {"new.js": "ok", "old.js": "FAIL"}
+    # A rule that cannot be tried is named, and a command that cannot be read is beside the point.
+    assert [finding["code"] for finding in report["findings"]] == ["no-form"]
 
 
 def test_no_command_is_tried_unless_the_stand_in_is_in_force(user, newest):
