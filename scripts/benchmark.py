@@ -6,6 +6,7 @@ Exits with 1 if a target is missed. `docs/performance.md` gives the method.
 """
 
 import argparse
+import gc
 import os
 import platform
 import re
@@ -21,6 +22,7 @@ from pathlib import Path
 from statistics import mean, median
 
 import ocmigrate
+from ocmigrate.cli.main import OBJECTS_BETWEEN_COLLECTIONS
 from ocmigrate.live import releases
 from ocmigrate.live.v2 import V2Server
 from ocmigrate.report.diff import render_diff
@@ -171,6 +173,8 @@ def verify(bench: Bench) -> Iterator[Row]:
 
 def scaling(bench: Bench) -> Iterator[Row]:
     """Measured inside this process, where no start-up time hides the growth."""
+
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As the command does.
 
     def cost(tree: Tree) -> tuple[float, float]:
         project = bench.project(tree)

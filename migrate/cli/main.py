@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -21,7 +22,7 @@ COMMANDS = {
     "explain": "Show which rule decides a call, on V1 and on V2.",
     "verify": "Try the forbidden actions on real OpenCode.",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _build(function: Callable[..., Any], kind: type[TyperCommand], *, completion: bool = False) -> Any:
@@ -57,8 +58,11 @@ class _Root(TyperCommand):
 
 def main(arguments: list[str] | None = None) -> None:
     # Parsing makes many small objects and little garbage, so the default pace of collection only costs time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # Nor is there any point in a last collection on the way out.
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed, as by `>&-`.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     from .migrate import migrate
 
     try:

@@ -137,7 +137,7 @@ def _mode(**flags: bool) -> Mode:
 
 
 def _on_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    return all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def _write(session: Session, plans: Iterable[Plan]) -> None:

@@ -215,6 +215,12 @@ def test_a_reader_that_leaves_does_not_stop_a_write():
     assert (done.returncode, b"To undo" in done.stderr) == (0, True)
 
 
+def test_closed_streams_do_not_stop_a_write(run):
+    project(".")
+    assert subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *OCMIGRATE, "--write"]).returncode == 0
+    assert run("--check").code == 0
+
+
 @pytest.mark.parametrize(
     ("words", "offered"),
     [("au", "audit"), ("--dry", "--dry-run"), ("undo --fo", "--force"), ("--format sa", "sarif")],
