@@ -20,6 +20,17 @@ _CODE = re.compile(r"\.[cm]?[jt]sx?$")
 _TYPES_ONLY = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
 _REQUIRE = re.compile(r"""require\(\s*["']([^"'\n]+)["']\s*\)""")
 _LATE_IMPORT = rb"""\b(?:import|require)\(\s*["'](\.[^"'\n]*)["']"""
+_GRAMMAR_GAPS = (
+    (rb"\bexport type \*", b"import type * as _"),
+    (rb"(\bimport type \* as _) as \w+", rb"\1"),
+    (rb"""(?<=typeof )import\(["'][^"'\n]*["']\)|\bimport\(["'][^"'\n]*["']\)(?=\.[A-Z])""", b"_"),
+    (rb"""(?<=["']) with \{ ?type: [^}\n]*\}""", b""),
+    (rb"(?<=[<, ])(?:in out|out) (?=[A-Z])", b""),
+    (rb"(?<=\w)<[^<>`\n]+>(?=`)", b""),
+    (rb"\b(unique|using)(?=\.)", rb"_\1"),
+    (rb"\\[ux]", b"_"),
+)
+"""Valid code that the grammar rejects, with a stand-in that says the same about hooks and keeps the lines."""
 
 
 class Link(NamedTuple):
@@ -35,6 +46,12 @@ def _parser(jsx: bool) -> Parser:
     from tree_sitter import Language, Parser
 
     return Parser(Language(grammars.language_tsx() if jsx else grammars.language_typescript()))
+
+
+def _without_grammar_gaps(content: bytes) -> bytes:
+    for pattern, stand_in in _GRAMMAR_GAPS:
+        content = re.sub(pattern, stand_in, content)
+    return content
 
 
 def text(node: Node | None) -> str:
@@ -82,6 +99,9 @@ class Script:
             except UnicodeDecodeError:
                 self.problem = "it is not UTF-8"
         self.root = _parser(path.endswith("x")).parse(self.content).root_node
+        if self.root.has_error:
+            self.content = _without_grammar_gaps(self.content)
+            self.root = _parser(path.endswith("x")).parse(self.content).root_node
         if self.root.has_error:
             self.problem = "its syntax is not understood"
         self.statements = [] if self.problem else children(self.root)

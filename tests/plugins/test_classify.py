@@ -91,6 +91,23 @@ def test_an_oversized_module_is_a_possible_guard(tmp_path):
     assert classified(tmp_path, NATIVE + " " * scripts.MAX_BYTES).guard
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'export type * from "./types"',
+        'export type * as Types from "./types"',
+        'let all: import("sdk").Part[] = load<typeof import("sdk")>()',
+        "interface Box<in out T, out U> {}",
+        "const rows = sql<Row[]>`select`",
+        "if (index < unique.length) go()",
+        "const folder = String.raw`C:\\users`",
+    ],
+)
+def test_valid_code_that_the_grammar_lacks_is_still_read(tmp_path, code):
+    module = classified(tmp_path, f"{code}\n{QUIET}")
+    assert (module.guard, module.uses["hooks", "event"].line, module.missing) == (False, 2, {})
+
+
 def test_a_comment_makes_no_guard(tmp_path):
     assert not classified(tmp_path, f"// Unlike {HOOK}, this only watches.\n{QUIET}").guard
 
