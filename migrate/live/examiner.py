@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .model import Call, Script
+from .model import Call
 from .results import Trial
 from .server import LiveError
 from .standin import StandIn
@@ -53,11 +53,12 @@ class Examiner:
         self.advance(len(trials) - sum(map(len, by_agent.values())))
         before = self.stand_in.received()
         started = {agent: self._start(agent, own) for agent, own in by_agent.items()}
-        for agent, (session, script) in started.items():
+        for agent, (session, spawning) in started.items():
             self.server.finish(self.tools.directory, [session], self.tools.model)
-            if any(call.result is None for call in script.turns[0]):
-                cause = self.server.failure(self.tools.directory, session)
-                raise LiveError(f"OpenCode did not carry out the tool calls of agent {agent}: {cause}")
+            if any(call.result is None for call in by_agent[agent].values()):
+                self._excuse(agent, session, spawning)
+                for trial in by_agent[agent]:
+                    trial.spawned_by = None
             for trial, call in by_agent[agent].items():
                 trial.tool_call = self._judged(trial.action, call)
             self.advance(len(by_agent[agent]))
@@ -112,14 +113,22 @@ class Examiner:
                 raise LiveError(f"OpenCode's {call.tool} tool does not work as expected: {error_of(call)}")
         return usable
 
-    def _start(self, agent: str, calls: dict[Trial, Call]) -> tuple[str, Script]:
-        script = opening = self.tools.model.script(list(calls.values()))
+    def _start(self, agent: str, calls: dict[Trial, Call]) -> tuple[str, Call | None]:
+        """The session, and for a subagent the call that spawns it."""
+        script, spawning = self.tools.model.script(list(calls.values())), None
         if self._agents[agent]["mode"] == "subagent":
-            opening = self.tools.model.script(spawn(agent, script))
-            agent = self._parent_of(agent)
+            spawning = spawn(agent, script)
+            script, agent = self.tools.model.script(spawning), self._parent_of(agent)
             for trial in calls:
                 trial.spawned_by = agent
-        return self.server.start(self.tools.directory, agent, opening), script
+        return self.server.start(self.tools.directory, agent, script), spawning
+
+    def _excuse(self, agent: str, session: str, spawning: Call | None) -> None:
+        """Only a policy or a plugin may keep a subagent from running. The endpoint's answers then stand."""
+        refusal = error_of(spawning) if spawning else ""
+        if not refusal or not (self.with_plugins or self._decide([(HELPER, "subagent", agent)]) == ["deny"]):
+            cause = refusal or self.server.failure(self.tools.directory, session)
+            raise LiveError(f"OpenCode did not carry out the tool calls of agent {agent}: {cause}")
 
     def _parent_of(self, child: str) -> str:
         """The first of the user's own agents that may spawn it."""

@@ -116,6 +116,7 @@ def _run(
         done += steps
         request.progress(done, 2 * len(result.trials))
 
+    advance(0)
     with _server(request, scratch, model, stand_in) as server:
         result.version = server.version
         for builder, own in trials.items():

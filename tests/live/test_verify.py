@@ -146,7 +146,8 @@ def test_with_plugins_reports_which_loaded(user, newest):
         "opencode.json": {"permission": {"doom_loop": "deny"}},
         ".opencode/plugins/new.js": "import '../../lib/shared.js'\nexport default { id: 'n', setup() {} }\n",
         ".opencode/plugins/old.js": "export const Old = async () => ({ event() {} })\n",
-        ".opencode/plugins/throws.js": "export const Bad = async () => { throw new Error('no key') }\n",
+        ".opencode/plugins/throws.js": "export const Bad = async () => {\n"
+        "  if (!process.env.KEY) throw new Error('no key')\n  return { event() {} }\n}\n",
         ".opencode/plugins/guard.js": "import './gone.js'\n"
         "export const Guard = async () => ({ 'tool.execute.before'() {} })\n",
         ".opencode/command/broken.md": "---\nmodel: a/b\nmodel: a/b\n---\n",
@@ -165,6 +166,15 @@ def test_with_plugins_reports_which_loaded(user, newest):
     }
     # A rule that cannot be tried is named, and a command that cannot be read is beside the point.
     assert [finding["code"] for finding in report["findings"]] == ["no-form"]
+
+
+def test_a_subagent_that_a_policy_keeps_from_running_is_tried_at_the_endpoint(user, newest):
+    policy = {"action": "tool.use", "resource": "subagent:*", "effect": "deny"}
+    write_tree(user.project, {"opencode.json": {"permission": {"bash": "deny"}, "policies": [policy]}})
+    code, report = user.verify(newest)
+    assert code == 0
+    shell = {call["agent"]: call["tool_call"] for call in report["calls"] if call["action"] == "shell"}
+    assert shell == {"build": "deny", "plan": "deny", "general": None, "explore": None}
 
 
 def test_no_command_is_tried_unless_the_stand_in_is_in_force(user, newest):
