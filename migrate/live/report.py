@@ -1,6 +1,7 @@
 """Shows a verification, as a table for people and as JSON."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..masking import mask_text
@@ -10,7 +11,7 @@ from ..report.json_report import finding_record
 from .results import Trial, Verification
 
 _HEADINGS = ("", "AGENT", "RULE", "WRITTEN AT", "CALL TRIED", "EXPECTED", "OBSERVED", "HOW")
-_WIDEST_PADDING = 44
+_WIDEST_PADDING = 64
 _STATUSES = {DONE: "passed", ATTENTION: "failed", FAILED: "incomplete"}
 
 
@@ -29,12 +30,17 @@ def _row(trial: Trial) -> tuple[str, ...]:
         how = f"tool call, spawned by {trial.spawned_by}" if trial.spawned_by else "tool call"
         if trial.tool_call != trial.endpoint:
             how = f"{how}: {trial.tool_call}; endpoint: {trial.endpoint}"
+    resource, home = trial.resource, Path.home().as_posix()
+    if trial.action != "shell" and resource.startswith(
+        f"{home}/"
+    ):  # to a shell rule the two spellings differ
+        resource = "~" + resource.removeprefix(home)
     cells = (
         "ok" if trial.passed else "FAIL",
         f"{trial.agent} (in {trial.start})" if trial.start else trial.agent,
         trial.rule,
         f"{trial.file}:{trial.line}" if trial.line else f"{trial.file} (planned)",
-        f'{trial.action} "{trial.resource}"',
+        f'{trial.action} "{resource}"',
         trial.expected,
         trial.observed,
         how,
