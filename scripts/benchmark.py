@@ -17,6 +17,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import mean, median
@@ -90,16 +91,15 @@ class Bench:
         return Usage(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), stderr)
 
     def against_cold_start(self, tree: Tree, ours: Callable[[], Usage]) -> tuple[float, float]:
-        """Medians of alternating runs. A first round fills the caches of both, and is not counted."""
         project, home = self.project(disarmed(tree)), self.folder()
-        rounds = []
-        for _ in range(self.repeats + 1):
+
+        def theirs() -> float:
             started = time.perf_counter()
             with V2Server(self.program, home) as server:
                 server.agents(project)
-                theirs = time.perf_counter() - started
-            rounds.append((ours().seconds, theirs))
-        return median(pair[0] for pair in rounds[1:]), median(pair[1] for pair in rounds[1:])
+                return time.perf_counter() - started
+
+        return _alternating(lambda: ours().seconds, theirs, self.repeats)
 
     def warm_load(self) -> float:
         """The mean over set-ups that a running server has not seen before."""
@@ -114,6 +114,12 @@ class Bench:
         return mean(seconds[-len(sample) :])
 
 
+def _alternating(one: Callable[[], float], other: Callable[[], float], repeats: int) -> tuple[float, float]:
+    """Medians of alternating runs. A first round fills the caches of both, and is not counted."""
+    rounds = [(one(), other()) for _ in range(repeats + 1)][1:]
+    return median(pair[0] for pair in rounds), median(pair[1] for pair in rounds)
+
+
 def _against(what: str, times: tuple[float, float], limit: float) -> Row:
     return Row(what, f"{times[0]:.3f} s against {times[1]:.3f} s", times[0] / times[1], limit)
 
@@ -123,7 +129,7 @@ def single(bench: Bench) -> Iterator[Row]:
     for tree in by_size[len(by_size) // 2 :]:  # The median one, or the next that has work to time.
         project = bench.project(tree)
         if [plan.status for plan in ocmigrate.plan(project)] == ["pending"]:
-            times = bench.against_cold_start(tree, lambda: bench.ocmigrate(project, "--dry-run"))  # noqa: B023
+            times = bench.against_cold_start(tree, partial(bench.ocmigrate, project, "--dry-run"))
             yield _against(f"One project of {len(tree)} files / V2's start", times, 1 / 6)
             return
     sys.exit("None of the larger set-ups has anything to migrate.")
@@ -176,30 +182,31 @@ def scaling(bench: Bench) -> Iterator[Row]:
 
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As the command does.
 
-    def cost(tree: Tree) -> tuple[float, float]:
-        project = bench.project(tree)
+    copies = count()
 
-        def work(copy: Path) -> float:
-            started = time.process_time()
-            (plan,) = ocmigrate.plan(copy)
-            if plan.status != "pending":
-                sys.exit(f"A large file was not migrated: {plan.findings[0].message}")
-            render_diff(plan.changes, copy)
-            return time.process_time() - started
+    def seconds(tree: Tree) -> float:
+        project = bench.project(setups.distinct(tree, next(copies)))
+        started = time.process_time()
+        (plan,) = ocmigrate.plan(project)
+        if plan.status != "pending":
+            sys.exit(f"A large file was not migrated: {plan.findings[0].message}")
+        render_diff(plan.changes, project)
+        return time.process_time() - started
 
-        seconds = min(work(bench.project(setups.distinct(tree, n))) for n in range(3))
+    def megabytes(tree: Tree) -> float:
         tracemalloc.start()
-        work(project)
+        seconds(tree)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return seconds, peak / 1e6
+        return peak / 1e6
 
     usual, tenfold = (setups.large_files(LARGEST_PUBLIC_FILE * factor) for factor in (1, 10))
     for name in usual:
-        small, large = cost(usual[name]), cost(tenfold[name])
-        yield _against(f"Time at ten times the size: {name}", (large[0], small[0]), 15)
-        measured = f"{large[1]:.1f} MB against {small[1]:.1f} MB"
-        yield Row(f"Memory at ten times the size: {name}", measured, large[1] / small[1], 15)
+        times = _alternating(partial(seconds, tenfold[name]), partial(seconds, usual[name]), bench.repeats)
+        yield _against(f"Time at ten times the size: {name}", times, 15)
+        large, small = megabytes(tenfold[name]), megabytes(usual[name])
+        measured = f"{large:.1f} MB against {small:.1f} MB"
+        yield Row(f"Memory at ten times the size: {name}", measured, large / small, 15)
 
 
 PARTS = {part.__name__: part for part in (single, fleet, proof, verify, scaling)}

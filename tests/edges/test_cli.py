@@ -105,10 +105,13 @@ def test_git_apply_of_the_diff_equals_a_write(run, tmp_path, monkeypatch, start,
     assert picture(tmp_path / "fleet") == picture(tmp_path / "twin/fleet")
 
 
-def test_check_gives_the_same_answer_whatever_the_user_has(run, home):
-    project(".")
+def test_check_gives_the_same_answer_whatever_the_user_has(run, home, monkeypatch):
+    write_tree(project("."), {".opencode/opencode.json": {"plugin": ["guard"]}})
     alone = run("--check", "--format", "json")
     write_tree(home, {".config/opencode/opencode.json": "{ broken", ".opencode/agent/a.md": V1_AGENT})
+    plugin = 'export const Guard = async () => ({ "tool.execute.before": async () => {} })'
+    write_tree(".opencode/node_modules/guard", {"package.json": {"main": "index.js"}, "index.js": plugin})
+    monkeypatch.setenv("OPENCODE_PERMISSION", '{"bash": "deny"}')
     assert run("--check", "--format", "json") == alone
 
 
