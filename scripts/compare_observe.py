@@ -123,11 +123,12 @@ def anonymous(text: str, root: Path, project: Path) -> str:
 
 
 def _ask(version: str, setups: Sequence[Setup]) -> Iterator[str]:
-    kind = V1Server if version == releases.V1 else V2Server
+    kind: type[V1Server | V2Server] = V1Server if version == releases.V1 else V2Server
     config = _NO_PROVIDERS if kind is V2Server else None
     with scratch(setups[0][0]) as root, ExitStack() as running:
         try:
-            server = running.enter_context(kind(releases.installed(version), root / "home", config=config))
+            server = kind(releases.installed(version), root / "home", config=config)
+            running.enter_context(server)
         except LiveError as error:
             if kind is V2Server or "Configuration is invalid" not in (root / "home/server.log").read_text(
                 "utf-8"

@@ -31,9 +31,8 @@ def _row(trial: Trial) -> tuple[str, ...]:
         if trial.tool_call != trial.endpoint:
             how = f"{how}: {trial.tool_call}; endpoint: {trial.endpoint}"
     resource, home = trial.resource, Path.home().as_posix()
-    if trial.action != "shell" and resource.startswith(
-        f"{home}/"
-    ):  # to a shell rule the two spellings differ
+    # To a shell rule, the two spellings are different commands.
+    if trial.action != "shell" and resource.startswith(f"{home}/"):
         resource = "~" + resource.removeprefix(home)
     cells = (
         "ok" if trial.passed else "FAIL",
