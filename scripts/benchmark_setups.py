@@ -15,6 +15,7 @@ _VERBS = ("status", "push", "run", "test", "build", "rm", "apply", "log", "get",
 _ENDINGS = ("", " *", "*", " --force*", " * --all")
 _COMMANDS = ["{} {}{}".format(*words) for words in product(_PROGRAMS, _VERBS, _ENDINGS)]
 _PROMPT = "Work in small steps, and say what you changed.\n" * 30
+_TOP_LEVEL = re.compile(rb'(?m)^\{(\s*)(?=["/])')
 _FIRST_WORD_OF_A_RULE = re.compile(rb"""(["'][a-z]\w*)(?= [^"'\n]*["']: ["']?(?:allow|ask|deny))""")
 
 
@@ -71,7 +72,7 @@ def distinct(tree: Tree, number: int) -> Tree:
     copy = dict(tree)
     for name, content in tree.items():
         if Path(name).name in CONFIG_NAMES:
-            content = re.sub(rb'\{(\s*)"', rb'{\1"username": "copy%d",\1"' % number, content, count=1)
+            content = _TOP_LEVEL.sub(rb'{\1"username": "copy%d",\1' % number, content, count=1)
         elif name.endswith(".md"):
             content = re.sub(rb"\A---(\r?\n)", rb"---\1# copy %d\1" % number, content)
         copy[name] = _FIRST_WORD_OF_A_RULE.sub(rb"\g<1>%d" % number, content)
