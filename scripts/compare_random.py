@@ -21,11 +21,12 @@ def random_case(seed: int) -> Case:
 
 def main() -> int:
     options = parser(__doc__)
+    options.add_argument("seeds", type=int, nargs="*", help="only these")
     options.add_argument("--first", type=int, default=0, help="the first seed")
     options.add_argument("--count", type=int, default=60)
     options.add_argument("--write", type=Path, metavar="DIR", help="only write the set-ups there, to look at")
     arguments = options.parse_args()
-    seeds = range(arguments.first, arguments.first + arguments.count)
+    seeds = arguments.seeds or range(arguments.first, arguments.first + arguments.count)
     if arguments.write is None:
         return run([random_case(seed) for seed in seeds], arguments)
     for seed in seeds:

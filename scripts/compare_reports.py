@@ -15,7 +15,6 @@ _COMPARISON = re.compile(
     r" \(.*\), for (.*?)(?: and \d+ more)?(?:, started in .*)?\.$",
     re.S,
 )
-_QUOTING_RULES = ("rule-woken", "home-in-shell", "parent-path")
 
 
 class Example(NamedTuple):
@@ -38,14 +37,14 @@ def example_in(finding: Finding) -> Example | None:
 
 def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None:
     """The code of a finding that quotes the rule that now decides, or gives a call that it decides so."""
-    if change.wider:
-        return None
+    comparing = ("global-lifts",) if change.wider else ("narrower", "global-narrower")
+    quoting = () if change.wider else ("rule-woken", "home-in-shell", "parent-path")
     action, pattern, effect = change.after
     spellings = {pattern.replace(HOME, home) for home in ("~", "$HOME")}
     for finding in findings:
-        if finding.code in _QUOTING_RULES and any(f'"{one}"' in finding.detail for one in spellings):
+        if finding.code in quoting and any(f'"{one}"' in finding.detail for one in spellings):
             return finding.code
-        example = example_in(finding) if finding.code in ("narrower", "global-narrower") else None
+        example = example_in(finding) if finding.code in comparing else None
         same_way = example and (example.before, example.after) == (change.before[2], effect)
         if example and same_way and matches(action, example.check[0]) and matches(pattern, example.check[1]):
             return finding.code
@@ -53,5 +52,10 @@ def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None
 
 
 def reports_definition(findings: Sequence[Finding], kind: str, name: str) -> bool:
-    codes = {"changed mode": "agent-differs", "changed prompt": "agent-differs", "lost skill": "skill-lost"}
+    codes = {
+        "changed mode": "agent-differs",
+        "changed prompt": "agent-differs",
+        "lost skill": "skill-lost",
+        "lost agent": "agent-lost",
+    }
     return any(f.code == codes.get(kind) and name in f"{f.file} {f.detail}" for f in findings)
