@@ -101,9 +101,7 @@ def project_name(root: Path) -> str:
 def verdict(outcome: Outcome, mode: Mode) -> str:
     """One project's result in a sentence or two."""
     plan = outcome.plan
-    severities = Counter(finding.severity for finding in plan.findings)
-    if mode == "check":
-        severities = Counter(error=severities["error"])
+    severities = Counter(f.severity for f in plan.findings if mode != "check" or f.severity == "error")
     counts = ", ".join(counted(severities[s], s) for s in ("error", "warning", "note") if severities[s])
     files = counted(len(plan.changes), "file")
     if mode == "audit":
