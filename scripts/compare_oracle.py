@@ -93,7 +93,7 @@ def probes(*lists: Rules, names: Iterable[str] = ()) -> Iterator[Probe]:
         yield from (Probe((action, text), (native, text)) for text in resources)
     for text in texts("read", "edit", "write", "patch", "external_directory"):
         yield from _file_probes(text)
-    for uri in {"docs:x", *(text[4:] for text in texts("read") if re.match(r"mcp:.+:.", text))}:
+    for uri in sorted({"docs:x", *(text[4:] for text in texts("read") if re.match(r"mcp:.+:.", text))}):
         yield Probe(("read", f"mcp:{uri}"), (READ_RESOURCE, uri))
     tools = {text for name, _ in rules for text in instances(name)} | {"server_tool"}
     for tool in sorted(tools - _BUILT_IN):
@@ -105,7 +105,7 @@ def _file_probes(text: str) -> Iterator[Probe]:
     text = re.sub(r"^(~|\$HOME)/", f"{HOME}/", text)
     if text.startswith("mcp:"):
         return
-    for path in {posixpath.join(PROJECT, text), posixpath.join(f"{ROOT}/outside", text)}:
+    for path in (posixpath.join(PROJECT, text), posixpath.join(f"{ROOT}/outside", text)):
         path = "/" + posixpath.normpath(path).lstrip("/")
         relative = posixpath.relpath(path, PROJECT)
         if f"{PROJECT}/".startswith(path.rstrip("/") + "/"):

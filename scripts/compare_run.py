@@ -146,20 +146,14 @@ def _audited(
 
 
 def _is_moot(change: Changed, case: Case, v1: Observation) -> str | None:
-    """Why no agent can lose anything by a narrower decision."""
+    """Why the call cannot be made in this set-up."""
     action, agent = change.probe.v2[0], v1["agents"][change.agent]
-    if change.wider:
-        return None
-    if action == READ_RESOURCE and not any(
-        b'"mcp"' in text for text in (case.home | case.project.files).values()
-    ):
+    text = b"\n".join((*case.home.values(), *case.project.files.values()))
+    if action == READ_RESOURCE and b'"mcp"' not in text:
         return "there is no MCP server"
-    if (
-        action == "subagent"
-        and agent["mode"] == "subagent"
-        and all(rule[0] != "task" for rule in agent["rules"])
-    ):
-        return "V1 let no spawned agent delegate without a rule"
+    if action == "subagent" and agent["mode"] == "subagent" and not change.wider:
+        has_rule = any(rule[0] == "task" for rule in agent["rules"])
+        return None if has_rule and b"subagent_depth" in text else "V1 did not let this subagent delegate"
     return None
 
 
