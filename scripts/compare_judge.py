@@ -86,7 +86,9 @@ def _exception(
         return "explore-env"
     if action == "external_directory":
         blanket = old[1] == "*"
-        if _LONG_OUTPUT.match(resource) or (_DATA_FOLDER.match(resource) and (by_default or blanket)):
+        if _LONG_OUTPUT.match(resource) or (
+            _DATA_FOLDER.match(resource) and (by_default or blanket or old[1] == "/tmp/opencode/*")
+        ):
             return "data-folders"
     return None
 
