@@ -16,6 +16,7 @@ from .semantics.settings import settings_findings
 from .semantics.skills import skill_findings
 from .semantics.v2 import RELEASES
 from .semantics.wording import totals, without_repeats
+from .translate.environment import environment_findings
 from .translate.era import eras_of
 
 
@@ -25,6 +26,7 @@ def audit_target(target: Target, options: Options) -> Plan:
         return finished(target, setup, options, unread)
     may_be_v1 = eras_of(setup) != {"v2"}
     findings = [*map(_as_loss, unread), *settings_findings(setup), *plugin_findings(setup, options)]
+    findings += environment_findings(setup)
     findings += skill_findings(setup) if may_be_v1 else ()
     agents: set[str] = set()
     rules: set[Rule] = set()

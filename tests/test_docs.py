@@ -23,6 +23,7 @@ def test_the_example_is_real_output(page, case, tmp_path, monkeypatch):
         1
     ].splitlines()
     shutil.copytree(ROOT / "golden" / case / "input/project", tmp_path / "project")
+    (tmp_path / "project/.git").mkdir()
     result = run(monkeypatch, tmp_path / "project", *command.split()[1:], home=tmp_path / "home")
     printed = iter((result.out + result.err).splitlines())
     assert [line for line in shown if line != "[...]" and line not in printed] == []

@@ -44,7 +44,11 @@ class Audit:
         yield from (finding for _, finding in hidden)
         hiders = {(rule.file, rule.line) for rule, _ in hidden}
         yield from (f for f in blanket_allows(self.baseline) if (f.file, f.line) not in hiders)
-        yield from (f for _, f in limits(self.setup, self.baseline, self.start) if f.severity != "note")
+        yield from (
+            f
+            for _, f in limits(self.setup, self.baseline, self.start, v1_defaults=False)
+            if f.severity != "note"
+        )
         no_form = table("permissions")["no_form"]
         for rule in written_rules(newest):
             if rule.action in no_form and rule.effect != "allow":

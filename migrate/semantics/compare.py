@@ -74,9 +74,7 @@ def is_written_narrowing(difference: Difference) -> bool:
     before, after, calls = difference.before, difference.after, difference.calls
     if difference.exception not in ("", "defaults"):
         return False
-    if calls == NO_SERVERS_RESOURCE or (
-        not after.file and list(after[:3]) in table("permissions")["v2"]["last"]
-    ):
+    if calls == NO_SERVERS_RESOURCE or (not after.file and after[:2] == ("skill", "browser")):
         return False
     return bool(after.file or (before.file and calls.v2_action not in (READ_RESOURCE, LIST_RESOURCES)))
 

@@ -29,6 +29,8 @@ from .v2 import distinct_readings, read_v2
 from .verdicts import Migration, Verdict
 from .wording import as_native, describe, grouped, main_file, names, place_of, without_repeats
 
+_NO_DELEGATION = ("subagent", "*", "deny", None)
+
 
 def prove(migration: Migration) -> Verdict:
     """Raises NotProven."""
@@ -72,7 +74,7 @@ class _Proof:
                 *blanket_allows(baseline),
                 *unreal_actions(migration.before, alone, as_errors=False),
             )
-            for name, finding in limits(migration.before, alone, start):
+            for name, finding in limits(migration.before, alone, start, v1_defaults=migration.first):
                 verdict.limits[name] = None
                 verdict.findings.append(finding)
 
@@ -86,6 +88,11 @@ class _Proof:
         found = [d for d in compare(baseline, result, self.home) if d.agent not in left_alone]
         self._report("widening", (d for d in found if d.wider and not self._is_excepted(d)))
         self._report_narrower("narrower", found)
+        if "general" in baseline.agents and baseline.agents["general"].mode != "subagent":
+            # V2 bars general from delegating, which as a primary agent it could.
+            self._report(
+                "narrower", (d for d in found if d.agent == "general" and d.after[:4] == _NO_DELEGATION)
+            )
         self.verdict.findings += revived_in_project(baseline, result)
         return found
 

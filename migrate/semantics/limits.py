@@ -18,13 +18,15 @@ def _shell_was_fenced(agent: Agent, home: str) -> bool:
     return not closed and decide(agent.blocks, _OUTSIDE, "elsewhere/*", home).effect != "allow"
 
 
-def limits(setup: Setup, baseline: Reading, start: str) -> Iterator[tuple[str, Finding]]:
+def limits(
+    setup: Setup, baseline: Reading, start: str, *, v1_defaults: bool
+) -> Iterator[tuple[str, Finding]]:
     """Each with a few words for the summary."""
     agents = [agent for agent in baseline.agents.values() if not is_internal(agent.name)]
     blocks = dict.fromkeys(block for agent in agents for block in agent.blocks if block.level != "built-in")
     written = [rule for block in blocks for rule in block.rules if not rule.native]
     fence = next((r for r in written if r.action == "external_directory" and r.effect != "allow"), None)
-    if fence or any(_shell_was_fenced(agent, setup.home) for agent in agents):
+    if fence or (v1_defaults and any(_shell_was_fenced(agent, setup.home) for agent in agents)):
         place = (fence.file or "", fence.line, fence.field) if fence else (main_file(setup), 1, None)
         detail = "V1 also checked the paths given to cat, rm, cp and the like against external_directory."
         code = "shell-arguments" if fence and fence.effect == "deny" else "shell-arguments-unasked"

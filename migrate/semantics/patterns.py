@@ -58,6 +58,13 @@ def remainders(pattern: str, prefix: str) -> tuple[str, ...]:
     return tuple(pattern[at:] for at in sorted(positions) if at >= last_star)
 
 
+@lru_cache(maxsize=1 << 14)
 def literal_prefix(pattern: str) -> str:
     wildcard = _WILDCARD.search(pattern)
     return pattern[: wildcard.start()] if wildcard else pattern
+
+
+def may_end_alike(p: str, q: str) -> bool:
+    """False if the literal ends of two plain patterns show that no string matches both."""
+    ours, theirs = literal_prefix(p[::-1]), literal_prefix(q[::-1])
+    return ours.startswith(theirs) or theirs.startswith(ours)

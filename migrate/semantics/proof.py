@@ -8,15 +8,18 @@ each example is a shortest one. There is no polynomial bound, hence the budget.
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, count
+from functools import cached_property, lru_cache
+from itertools import chain, count, islice
 from typing import NamedTuple
 
-from .patterns import literal_prefix
+from .patterns import literal_prefix, may_end_alike
 
 Decisions = tuple[tuple[str, str], ...]
 """Plain patterns with their effects. The last match wins, and a string with no match has no decision."""
 STEP_BUDGET = 2_000_000
+_FEW = 16
+"""Up to this many possible rivals get an automaton of their own. More share one for the whole lists."""
+_BITS_A_STEP = 1000
 _FILLERS = "xzqjkwyv0123456789"
 
 
@@ -38,28 +41,23 @@ def disagreements(
     if left == right:
         return ()
     ours, theirs = _Candidates(left), _Candidates(right)
-    search, found = _Search(budget), []
+    search, found = _Search(budget, (ours, theirs), excluded), []
     for i, j in _suspect_pairs(ours, theirs):
         (p, effect), (q, other) = left[i], right[j]
         search.spend(1)
         if effect == other or theirs.index.get(p, -1) > j or ours.index.get(q, -1) > i:
             continue
-        prefix = max(literal_prefix(p), literal_prefix(q), key=len)
-        later = {*ours.later(i, prefix), *theirs.later(j, prefix), *excluded}
-        if (example := search.example(p, q, later)) is not None:
+        if (example := search.example(p, q, (i, j))) is not None:
             found.append(Disagreement(example, i, j))
     return tuple(sorted(found, key=lambda one: (len(one.example), one.left, one.right)))
 
 
 def winning_examples(rules: Decisions, excluded: tuple[str, ...] = ()) -> dict[int, str]:
     """A shortest string that each rule decides, by index. A rule that is missing can never win."""
-    candidates, search = _Candidates(rules), _Search(STEP_BUDGET)
-    examples = {}
-    for pattern, at in candidates.index.items():
-        later = {*candidates.later(at, literal_prefix(pattern)), *excluded}
-        if (example := search.example(pattern, "*", later)) is not None:
-            examples[at] = example
-    return examples
+    candidates = _Candidates(rules)
+    search = _Search(STEP_BUDGET, (candidates,), excluded)
+    examples = ((at, search.example(pattern, "*", (at,))) for pattern, at in candidates.index.items())
+    return {at: example for at, example in examples if example is not None}
 
 
 class _Candidates:
@@ -88,9 +86,6 @@ class _Candidates:
             yield from self._by_prefix[self._prefixes[at]]
             at += 1
 
-    def later(self, index: int, prefix: str) -> list[str]:
-        return [self.rules[at][0] for at in self.compatible(prefix) if at > index]
-
 
 def _suspect_pairs(left: _Candidates, right: _Candidates) -> Iterator[tuple[int, int]]:
     """Rules that stand in the same order in both lists cannot disagree with each other."""
@@ -110,11 +105,12 @@ def _suspect_pairs(left: _Candidates, right: _Candidates) -> Iterator[tuple[int,
 
 
 class _Forbidden:
-    """All later patterns as one automaton, with one bit for each position in each of them."""
+    """Patterns as one automaton, with one bit for each position in each of them."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.stars = self.single = self.ends = self.start = 0
         self.literals: dict[str, int] = {}
+        self.offsets = [0]
         bit = 1
         for pattern in patterns:
             self.start |= bit
@@ -128,8 +124,13 @@ class _Forbidden:
                 bit <<= 1
             self.ends |= bit
             bit <<= 1
+            self.offsets.append(self.offsets[-1] + len(pattern) + 1)
         self.hopeless = self.stars & (self.ends >> 1)
         self.start |= (self.start & self.stars) << 1
+
+    def bits(self, first: int, end: int) -> int:
+        """Those of a range of patterns."""
+        return (1 << self.offsets[end]) - (1 << self.offsets[first])
 
     def after(self, state: int, character: str) -> int:
         state = (state & (self.literals.get(character, 0) | self.single)) << 1 | (state & self.stars)
@@ -137,22 +138,46 @@ class _Forbidden:
 
 
 class _Search:
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, lists: Sequence[_Candidates], excluded: tuple[str, ...]) -> None:
         self._budget = budget
+        self._lists = lists
+        self._excluded = excluded
+
+    @cached_property
+    def _everything(self) -> _Forbidden:
+        return _Forbidden(chain((p for one in self._lists for p, _ in one.rules), self._excluded))
+
+    def _later(self, indices: Sequence[int], prefix: str) -> tuple[_Forbidden, int]:
+        """An automaton, and its bits for the excluded patterns and those after each list's index."""
+        rivals = [list(islice(one.compatible(prefix), _FEW + 1)) for one in self._lists]
+        if all(len(found) <= _FEW for found in rivals):
+            sides = zip(self._lists, indices, rivals, strict=True)
+            later = {one.rules[at][0] for one, index, found in sides for at in found if at > index}
+            self.spend(len(later))
+            return _Forbidden(later.union(self._excluded)), -1
+        everything, first, bits = self._everything, 0, 0
+        for one, index in zip(self._lists, indices, strict=True):
+            bits |= everything.bits(first + index + 1, first + len(one.rules))
+            first += len(one.rules)
+        self.spend(everything.offsets[-1] // _BITS_A_STEP)
+        return everything, bits | everything.bits(first, first + len(self._excluded))
 
     def spend(self, steps: int) -> None:
         self._budget -= steps
         if self._budget < 0:
             raise NotProven
 
-    def example(self, p: str, q: str, later: set[str]) -> str | None:
-        """A shortest string that matches both patterns and none of the later ones."""
-        self.spend(len(later))
-        forbidden = _Forbidden(later)
+    def example(self, p: str, q: str, indices: Sequence[int]) -> str | None:
+        """A shortest string that matches both patterns, and no rule after these indices."""
+        shorter, prefix = sorted((literal_prefix(p), literal_prefix(q)), key=len)
+        if not prefix.startswith(shorter) or not may_end_alike(p, q):
+            return None
+        forbidden, bits = self._later(indices, prefix)
         # Where both patterns take any character, one that occurs in no later pattern is never worse.
-        filler = next(c for c in chain(_FILLERS, map(chr, count(0xE0))) if c not in forbidden.literals)
+        fillers = chain(_FILLERS, map(chr, count(0xE0)))
+        filler = next(c for c in fillers if not forbidden.literals.get(c, 0) & bits)
         seen: dict[tuple[int, int], list[int]] = {}
-        queue = deque([(0, 0, forbidden.start, "")])
+        queue = deque([(0, 0, forbidden.start & bits, "")])
         while queue:
             i, j, state, text = queue.popleft()
             visits = seen.setdefault((i, j), [])

@@ -50,7 +50,7 @@ def skill_findings(setup: Setup) -> Iterator[Finding]:
         elif identity(source) == "browser":
             advice = "Give it another name."
             yield Finding(
-                "skill-lost", source.path, 1, None, "V2 always denies a skill called browser.", advice
+                "skill-lost", source.path, 1, None, "V2 2.2 always denies a skill called browser.", advice
             )
         elif is_loose(source):
             yield Finding(

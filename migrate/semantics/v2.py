@@ -83,7 +83,7 @@ def read_v2(setup: Setup, start: str = "", release: Release = "2.2.5") -> Readin
             keys = {entry.key for entry in root.members()}
             native = keys <= _NATIVE or (release == "2.2.5" and bool(keys & _NATIVE_ONLY))
             definitions.append(_Definition(source.name, source, None, root, native, source.kind == "mode"))
-    defaults, last, shipped = _built_in()
+    defaults, last, shipped = _built_in(release)
     top = Block(2, top_rules, "top")
     for name, block in shipped.items():
         reading.agents[name] = Agent(
@@ -101,10 +101,10 @@ def read_v2(setup: Setup, start: str = "", release: Release = "2.2.5") -> Readin
 
 
 def distinct_readings(setup: Setup, start: str) -> dict[Release, Reading]:
-    """The newest release's reading, and that of each other one which differs from it."""
+    """The newest release's reading, and each other one that differs in more than its closing rules."""
 
     def essence(reading: Reading) -> object:
-        agents = [(a.name, a.mode, [block.rules for block in a.blocks]) for a in reading.agents.values()]
+        agents = [(a.name, a.mode, [block.rules for block in a.blocks[:-1]]) for a in reading.agents.values()]
         return agents, list(reading.commands)
 
     readings = {release: read_v2(setup, start, release) for release in RELEASES}
@@ -124,10 +124,10 @@ def tool_policies(setup: Setup, start: str) -> list[Rule]:
 
 
 @cache
-def _built_in() -> tuple[Block, Block, dict[str, Block]]:
+def _built_in(release: Release) -> tuple[Block, Block, dict[str, Block]]:
     facts = table("permissions")["v2"]
     shipped = {name: built_in(2, row["rules"]) for name, row in facts["agents"].items()}
-    return built_in(2, facts["defaults"]), built_in(2, facts["last"]), shipped
+    return built_in(2, facts["defaults"]), built_in(2, facts["last"][release]), shipped
 
 
 def _json_definitions(source: Source, reading: Reading) -> list[_Definition]:

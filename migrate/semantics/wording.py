@@ -28,7 +28,12 @@ def grouped(differences: Iterable[Difference]) -> Iterator[tuple[Difference, lis
     for difference in differences:
         pair = (rule if rule.file else rule.effect for rule in (difference.before, difference.after))
         groups.setdefault((difference.calls.v2_action, *pair), (difference, {}))[1][difference.agent] = None
-    return ((difference, list(agents)) for difference, agents in groups.values())
+    # A rule that many others override is named once, with the shortest example.
+    first: dict[tuple[object, ...], tuple[Difference, list[str]]] = {}
+    for difference, agents in groups.values():
+        written = difference.before if difference.before.file else difference.after
+        first.setdefault((difference.calls.v2_action, written, *agents), (difference, list(agents)))
+    return iter(first.values())
 
 
 def main_file(setup: Setup) -> str:

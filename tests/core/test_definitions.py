@@ -145,6 +145,7 @@ def test_a_folder_that_links_to_its_twin_is_migrated_once(space):
         ({".opencode/skills/browser/SKILL.md": markdown("name: browser")}, "skill-lost"),
         ({".opencode/skills/README.md": "About."}, "skill-appears"),
         ({AGENT: markdown("mode: subagent\nhidden: true")}, "hidden-subagent"),
+        ({".opencode/agent/general.md": markdown("mode: all")}, "narrower"),
         ({AGENT: markdown("steps: 1"), ".opencode/agents/a.md": markdown("steps: 2")}, "file-shadowed"),
     ],
 )

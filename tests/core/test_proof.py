@@ -6,6 +6,7 @@ from itertools import product
 from random import Random
 
 import pytest
+from ocmigrate.semantics import proof
 from ocmigrate.semantics.patterns import matches, plain_patterns, remainders
 from ocmigrate.semantics.proof import NotProven, disagreements, winning_examples
 from ocmigrate.translate.permissions.lists import Arithmetic, Rule
@@ -82,7 +83,9 @@ def test_remainders():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_proof_finds_exactly_the_disagreements_with_a_shortest_example(seed):
+def test_the_proof_finds_exactly_the_disagreements_with_a_shortest_example(seed, monkeypatch):
+    if seed % 2:  # The way that long lists take.
+        monkeypatch.setattr(proof, "_FEW", 0)
     chance = Random(seed)
     for _ in range(100):
         left = random_list(chance)
@@ -121,6 +124,17 @@ def test_the_strictest_of_two_lists():
         )
         ours, theirs, result = effects(left), effects(right), effects([rule[1:] for rule in combined])
         assert all(result[text] == max(ours[text], theirs[text], key=EFFECTS.index) for text in TEXTS[1:])
+
+
+def test_a_stricter_list_stands_in_for_one_that_would_be_too_long(monkeypatch):
+    monkeypatch.setattr(Arithmetic, "_combined", lambda *lists: ())
+    chance, arithmetic = Random(5), Arithmetic("shell", "/home/user")
+    for _ in range(100):
+        lists = random_list(chance), random_list(chance)
+        combined = arithmetic.strictest(*(tuple(Rule("shell", *rule) for rule in rules) for rules in lists))
+        result = effects([rule[1:] for rule in combined])
+        for wanted in map(effects, lists):
+            assert all(EFFECTS.index(result[text]) >= EFFECTS.index(wanted[text]) for text in TEXTS[1:])
 
 
 def test_the_budget_ends_the_search():

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ...semantics.patterns import literal_prefix, matches, plain_patterns
-from ...semantics.proof import Decisions, NotProven, disagreements, winning_examples
+from ...semantics.patterns import literal_prefix, matches, may_end_alike, plain_patterns
+from ...semantics.proof import Decisions, disagreements, winning_examples
 from ...tables import table
 
 READ_RESOURCE = "opencode_read_mcp_resource"
@@ -14,7 +14,7 @@ TOOLS = ""
 """Stands for all MCP and custom tools, which are told apart by their action and have no resource."""
 _WITH_HOME = ("read", "edit", "external_directory")
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
-_MOST_COMBINED_RULES = 50_000
+_MOST_GROWTH, _SPARE_RULES = 3, 100
 
 
 class Rule(NamedTuple):
@@ -124,28 +124,54 @@ class Arithmetic:
         return {index[at] for at in winning_examples(decisions, self.excluded)}
 
     def strictest(self, first: Rules, *others: Rules) -> Rules:
-        """A list that gives each call the strictest of the lists' decisions."""
+        """A list that gives each call the strictest of the lists' decisions.
+
+        Where the exact list would be far longer than these, a stricter one stands in for it.
+        """
         for other in others:
-            if self.widens(other, first):
-                first = self._combined(first, other) if self.widens(first, other) else other
+            if not self.widens(other, first):
+                continue
+            if self.widens(first, other):
+                first = self._combined(first, other) or self._with_restrictions_last(first, other)
+            else:
+                first = other
         return first
 
     def _combined(self, left: Rules, right: Rules) -> Rules:
-        """The last pair that matches a call holds the last match of each list."""
-        live = [right[at] for at in sorted(self.can_win(right))]
+        """The last pair that matches a call holds the last match of each list. Empty if too long."""
+        live = [(right[at], self._prefix(right[at])) for at in sorted(self.can_win(right))]
         combined: list[Rule] = []
         for ours in (left[at] for at in sorted(self.can_win(left))):
-            for theirs in live:
-                effect = theirs.effect if _is_wider(theirs.effect, ours.effect) else ours.effect
-                combined += (rule._replace(effect=effect) for rule in self._overlap(ours, theirs))
-            if len(combined) > _MOST_COMBINED_RULES:
-                raise NotProven
+            prefix = self._prefix(ours)
+            for theirs, other in live:
+                if prefix.startswith(other) or other.startswith(prefix):
+                    effect = theirs.effect if _is_wider(theirs.effect, ours.effect) else ours.effect
+                    combined += (rule._replace(effect=effect) for rule in self._overlap(ours, theirs))
+                if len(combined) > _SPARE_RULES + _MOST_GROWTH * (len(left) + len(right)):
+                    return ()
         return tuple(combined)
+
+    def _with_restrictions_last(self, left: Rules, right: Rules) -> Rules:
+        """Repeats each restriction that would be lifted, which also cancels the exceptions to it."""
+        repeated: dict[Rule, None] = {}
+        while True:
+            result = left + tuple(sorted(repeated, key=lambda rule: _STRICTNESS.get(rule.effect, 0)))
+            lifted = [
+                rules[i]
+                for rules in (left, right)
+                for i, j in self.differences(rules, result)
+                if _is_wider(rules[i].effect, result[j].effect) and rules[i] not in repeated
+            ]
+            if not lifted:
+                return result
+            repeated |= dict.fromkeys(lifted)
+
+    def _prefix(self, rule: Rule) -> str:
+        return literal_prefix(self._patterns(rule)[0])
 
     def _overlap(self, ours: Rule, theirs: Rule) -> Iterator[Rule]:
         p, q = self._patterns(ours), self._patterns(theirs)
-        shorter, longer = sorted((literal_prefix(p[0]), literal_prefix(q[0])), key=len)
-        if not longer.startswith(shorter):
+        if not any(may_end_alike(a, b) for a in p for b in q):
             return
         for inner, outer, rule in ((p, q, ours), (q, p, theirs)):
             if not winning_examples(tuple((pattern, "") for pattern in inner), outer):
