@@ -83,6 +83,7 @@ def _plan(
             restore=job.restore,
             chose_v2_defaults=options.v2_defaults,
             reported_as_stricter=job.woken,
+            restated=job.restated,
             changes_anything=bool(written.changes),
         )
     )

@@ -86,6 +86,7 @@ class _Proof:
             if name in baseline.agents and not baseline.agents[name].definitions
         }
         found = [d for d in compare(baseline, result, self.home) if d.agent not in left_alone]
+        found = [d for d in found if d.wider or d.after[:3] not in self.migration.restated]
         self._report("widening", (d for d in found if d.wider and not self._is_excepted(d)))
         self._report_narrower("narrower", found)
         if "general" in baseline.agents and baseline.agents["general"].mode != "subagent":

@@ -90,9 +90,9 @@ def _build(name: str, top: Block, fields: Tree, merged: Tree) -> Agent:
     facts = table("permissions")["v1"]
     own = Block(1, _rules(fields.get("permission", {})), "agent")
     references = Block(1, _open_references(merged), "built-in")
-    defaults, last = _frame()
+    folders, defaults, last = _frame()
     shipped = [_built_in_agents()[name]] if name in facts["agents"] else []
-    layers = (defaults, references, *shipped, *([references] if name == "explore" else []), top, own)
+    layers = (folders, references, defaults, *shipped, *([references] if name == "explore" else []), top, own)
     blocks = tuple(block for block in layers if block.rules)
     closed = (facts["last"][0], facts["last"][1], "deny")
     if not any(rule[:3] == closed for block in (top, own) for rule in block.rules):
@@ -115,14 +115,14 @@ def _build(name: str, top: Block, fields: Tree, merged: Tree) -> Agent:
 
 
 @cache
-def _frame() -> tuple[Block, Block]:
-    """The rules that come before and after all others."""
+def _frame() -> tuple[Block, Block, Block]:
+    """The defaults before and after those for references, and the rule that follows all others."""
     facts = table("permissions")["v1"]
-    return built_in(1, facts["defaults"]), built_in(1, [facts["last"]])
+    return built_in(1, facts["first"]), built_in(1, facts["defaults"]), built_in(1, [facts["last"]])
 
 
 def is_closing(block: Block) -> bool:
-    return block is _frame()[1]
+    return block is _frame()[-1]
 
 
 @cache

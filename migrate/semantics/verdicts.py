@@ -21,6 +21,8 @@ class Migration:
     restore: Collection[str]
     chose_v2_defaults: bool
     reported_as_stricter: Collection[tuple[str, str, str]]
+    restated: Collection[tuple[str, str, str]]
+    """They make the project stricter by itself, but should not together with the user's own layers."""
     changes_anything: bool
 
 
@@ -41,6 +43,8 @@ class Verdict:
         codes = {finding.code for finding in self.findings}
         if codes & {"global-cancelled", "global-lifts", "global-unmigrated", "global-overridden"}:
             outcome += ", not counting your own settings"
+        elif "global-restated" in codes:
+            outcome += ", together with your own settings"
         if "held-back" in codes:
             outcome += ", once every file is migrated"
         text = f"{totals(len(self.agents), len(self.rules))}: {outcome}"

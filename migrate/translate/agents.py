@@ -8,6 +8,7 @@ from ..validation import has_placeholder
 from . import permissions
 from .definitions import Definition, Definitions
 from .fields import apply_rows, row, shown
+from .inclusions import included
 from .job import Draft, Job
 
 _MODEL = re.compile(r"[^/#]+/[^#]+(#[^#]+)?")
@@ -185,8 +186,11 @@ def _keep_mode(job: Job, definitions: Definitions, name: str, start: str) -> Non
     alive = project[revived[-1] + 1 :] if revived else project
     own = [definition for definition in alive if definition.start == start]
     if own and not any(d.mode for d in alive) and (wanted is None or (revived and wanted != "primary")):
-        _add_mode(own[0], wanted or "all")
-        definitions.defaulted.add(own[0])
+        holder = own[0]
+        if holder.entry is None and not (holder.v1_syntax or revived) and holder.draft.path in included(job):
+            holder = definitions.add_entry(name, job.config_at(start))  # A new header would join that prompt.
+        _add_mode(holder, wanted or "all")
+        definitions.defaulted.add(holder)
     hidden = next(((d, entry) for d in reversed(project) if (entry := d.node.get("hidden"))), None)
     if hidden and hidden[1].value is True and hidden[0].start == start and wanted != "primary":
         job.report(

@@ -119,7 +119,9 @@ class Definitions:
         last = next(reversed(self.at(name, start)), None)
         if last and last.start == start:
             return last
-        draft = self.job.config_at(start, after=last.draft if last else None)
+        return self.add_entry(name, self.job.config_at(start, after=last.draft if last else None))
+
+    def add_entry(self, name: str, draft: Draft) -> Definition:
         return self._add(Definition(name, draft, draft.root.ensure("agents").add(name, {}), "agents", False))
 
     def fold(self) -> None:

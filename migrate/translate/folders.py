@@ -5,10 +5,10 @@ import re
 
 from ..findings import Finding
 from .identity import home_of, is_misplaced_skill
+from .inclusions import FILE_PLACEHOLDER
 from .job import Draft, Job
 
 _PLURAL = {"agent": "agents", "mode": "agents", "modes": "agents", "command": "commands", "skill": "skills"}
-_FILE_PLACEHOLDER = re.compile(r"\{file:([^}]+)\}")
 
 
 def translate(job: Job) -> None:
@@ -92,7 +92,7 @@ def _follow_move(draft: Draft, old: str, new: str) -> None:
     for entry in draft.root.walk():
         value = entry.node.value
         if type(value) is str and not entry.node.layout:
-            updated = _FILE_PLACEHOLDER.sub(lambda hit: f"{{file:{moved(hit[1], place.path)}}}", value)
+            updated = FILE_PLACEHOLDER.sub(lambda hit: f"{{file:{moved(hit[1], place.path)}}}", value)
             updated = (
                 moved(updated, place.start or "") if entry.field.startswith("instructions[") else updated
             )

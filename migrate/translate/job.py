@@ -54,6 +54,8 @@ class Job:
     """V1's order of layers counts. `--assume-v1` does not undo V2's in files that are native already."""
     woken: set[tuple[str, str, str]] = field(default_factory=set)
     """Rules that make V2 stricter than V1 on purpose, and have been reported."""
+    restated: set[tuple[str, str, str]] = field(default_factory=set)
+    """Rules copied from the user's own layers."""
     findings: list[Finding] = field(default_factory=list)
     reported: set[Entry] = field(default_factory=set)
     written: dict[str, bytes] = field(default_factory=dict)

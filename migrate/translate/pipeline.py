@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..plugins import section as plugins
-from . import agents, commands, duplicates, folders, identity, legacy_config, settings
+from . import agents, commands, duplicates, folders, identity, inclusions, legacy_config, settings
 from .job import Job
 
 # Files get their final paths first, because a mode that moves to `agents/` has to say that it is primary.
@@ -15,6 +15,7 @@ SECTIONS: tuple[Callable[[Job], None], ...] = (
     agents.translate,
     commands.translate,
     settings.translate,
+    inclusions.translate,
     legacy_config.translate,
     plugins.translate,
 )

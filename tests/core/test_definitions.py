@@ -98,6 +98,19 @@ def test_a_file_placeholder_follows_a_renamed_file(tmp_path):
     )
 
 
+def test_a_prompt_file_among_the_agents_gains_no_header(tmp_path):
+    config = {
+        "agent": {
+            "b": {"prompt": "{file:.opencode/agent/a.md}"},
+            "d": {"prompt": "{file:.opencode/agent/c.md}"},
+        }
+    }
+    files = {"opencode.json": config, AGENT: "Prompt.", ".opencode/agent/c.md": markdown("maxSteps: 1")}
+    result = migrate(tmp_path, files)
+    assert (result.text(AGENT), result.data("opencode.json")["agents"]["a"]) == ("Prompt.", {"mode": "all"})
+    assert [finding.field for finding in result.found("included-file-changes")] == ["agent.d.prompt"]
+
+
 def test_tidy_folders(tmp_path):
     files = {
         "opencode.json": {"instructions": [".opencode/agent/mentioned.md"]},

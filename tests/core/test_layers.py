@@ -30,6 +30,13 @@ def test_either_order_loses_no_restriction_unreported(global_first, restate, spa
     assert ("global-cancelled" in codes) != restate
 
 
+def test_a_restated_wildcard_keeps_the_allows_that_followed_it(space):
+    space.write_global({"opencode.json": {"permission": {"docs_*": "ask", "*": "deny", "bash": "deny"}}})
+    space.write({"opencode.json": {"permission": {"docs_*": "allow", "bash": "allow"}}})
+    assert space.run("--write", "--global", "--restate-global").code == 0
+    assert [space.effect("build", action) for action in ("docs_search", "shell")] == ["deny", "allow"]
+
+
 def test_no_global_ignores_the_users_layers(space):
     assert space.write_global(GLOBAL).write(PROJECT).run("--dry-run", "--no-global").code == 0
 

@@ -129,7 +129,7 @@ class _Repairer:
             top += self._v1(agent, personal=True), self._personal_native(agent), self._native(agent)
         wanted = [[*head, *top, *tail]]
         added = self._solve(agent, wanted, lambda: self._present(agent, personal=True), set(actions()))
-        self.job.woken.update(added)
+        self.job.restated.update(added)
         if added:
             detail = f"Copied from your own settings: {'; '.join(map(str, added))}."
             self.job.report("global-restated", self._last_block(agent).draft, None, detail)
@@ -222,12 +222,14 @@ class _Repairer:
         self, agent: str | None, wanted: Sequence[Stack], present: Callable[[], Stack], only_narrow: set[str]
     ) -> list[Rule]:
         added: list[Rule] = []
-        stack = present()
+        stack = at_first = present()  # A rule for a wildcard action can disturb the actions after it.
         for action, arithmetic in self._arithmetic.items():
             now, targets = joined(action, stack), [joined(action, parts) for parts in wanted]
             if all(target == now for target in targets):
                 continue
-            target = arithmetic.strictest(*([now] if action in only_narrow else []), *targets)
+            target = arithmetic.strictest(
+                *([joined(action, at_first)] if action in only_narrow else []), *targets
+            )
             if rules := arithmetic.missing(target, now):
                 self._append(agent, rules)
                 added += rules
