@@ -73,7 +73,7 @@ class Trials:
                 agent, calls, before = difference.agent, difference.calls, difference.before
                 nicer = (
                     text
-                    for pattern in (before.resource, f"{difference.text}*")
+                    for pattern in (before.resource.removeprefix(calls.v1_prefix), f"{difference.text}*")
                     for text in self._texts(calls, pattern)
                     if self.written.decide(agent, calls, text) == before and self._is_dead(difference, text)
                 )

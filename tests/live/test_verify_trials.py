@@ -106,3 +106,10 @@ def test_only_references_to_local_folders_stay():
     local = {"a": "./docs", "b": {"path": "~/notes"}}
     remote = {"c": "owner/repository", "d": {"repository": "owner/repository", "path": "./docs"}}
     assert json.loads(disarmed_config(json.dumps({"references": local | remote}))) == {"references": local}
+
+
+def test_a_rule_for_mcp_resources_is_tried_in_the_spelling_of_v2(tmp_path):
+    found = trials(tmp_path, {"permission": {"read": {"mcp:docs:*": "deny"}}})
+    assert [call for call in found if "read_mcp" in call[0]] == [
+        ("opencode_read_mcp_resource", "docs:probe", "deny")
+    ]
