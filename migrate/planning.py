@@ -41,27 +41,30 @@ def plan_target(target: Target, options: Options, global_changes: Sequence[Chang
         return finished(target, setup, options, [*findings, not_proven(setup)])
 
 
-def _job(loaded: Setup, setup: Setup, options: Options, personal: tuple[Source, ...]) -> Job:
+def _job(loaded: Setup, options: Options, personal: tuple[Source, ...]) -> Job:
     eras = eras_of(loaded)
     first = options.assume_v1 or eras == {"v1"}
     restore = _CHANGED_DEFAULTS if first and not options.v2_defaults else frozenset()
     if restore and personal:
-        restore -= has_a_say(replace(setup, sources=personal))
+        restore -= has_a_say(replace(loaded, sources=personal))
+    setup, refusals = admit(loaded, first=first)
     drafts = [Draft(source) for source in setup.sources]
-    return Job(setup, options, first, drafts, restore, layered_as_v1=first and "v2" not in eras)
+    return Job(
+        setup, options, first, drafts, restore, layered_as_v1=first and "v2" not in eras, findings=refusals
+    )
 
 
 def _plan(
     target: Target, options: Options, loaded: Setup, personal: tuple[Source, ...], findings: list[Finding]
 ) -> Plan:
     """`personal` holds the user's own layers as they will be after this run."""
-    setup, refusals = admit(loaded)
-    job = _job(loaded, setup, options, personal)
+    job = _job(loaded, options, personal)
+    setup = job.setup
     for section in SECTIONS:
         section(job)
 
     outputs = {draft: _output(draft, job) for draft in job.drafts if not draft.personal}
-    findings = [*findings, *refusals, *job.findings, *(skill_findings(setup) if job.first_migration else ())]
+    findings = [*findings, *job.findings, *(skill_findings(setup) if job.first_migration else ())]
     for draft, output in outputs.items():
         findings += account(job, draft, output) if output.text != draft.source.text else ()
     texts = {draft.source.path: output.text for draft, output in outputs.items()}

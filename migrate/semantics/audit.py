@@ -11,10 +11,10 @@ from .baseline import read_baseline
 from .blanket import blanket_allows
 from .compare import Difference, compare, is_internal, is_written_narrowing
 from .idle import hidden_rules, unreal_actions, written_rules
+from .ids import missed_by_name
 from .limits import limits
 from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
 from .rules import Agent, Reading
-from .skills import renamed_skills
 from .v2 import distinct_readings
 from .wording import as_native, describe, grouped, main_file, place_of
 
@@ -66,7 +66,7 @@ class Audit:
         by_code: dict[str, list[Difference]] = {}
         for difference in (
             *compare(baseline, reading, setup.home),
-            *renamed_skills(setup, baseline, reading),
+            *missed_by_name(setup, baseline, reading),
         ):
             if code := self._code(difference):
                 by_code.setdefault(code, []).append(difference)

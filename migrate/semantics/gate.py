@@ -20,10 +20,10 @@ from .compare import (
     strictest,
 )
 from .idle import unreal_actions, written_rules
+from .ids import missed_by_name, missed_by_path
 from .limits import limits
 from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
 from .rules import Agent, Reading
-from .skills import renamed_skills
 from .survivors import changed_definitions, revived_against_personal, revived_in_project
 from .v2 import distinct_readings, read_v2
 from .verdicts import Migration, Verdict
@@ -87,6 +87,18 @@ class _Proof:
         }
         found = [d for d in compare(baseline, result, self.home) if d.agent not in left_alone]
         found = [d for d in found if d.wider or d.after[:3] not in self.migration.restated]
+        old, new = self.migration.before, self.migration.after
+        found += (d for d in missed_by_name(new.without_personal(), baseline, result) if not d.before.native)
+        for difference, agents in grouped(missed_by_path(old, new, baseline, result)):
+            detail = (
+                f"After the rename to {difference.text}, {difference.before} would miss it ({names(agents)})."
+            )
+            advice = (
+                "Nothing is written. Make the `name` and the path of the definition agree, and run again."
+            )
+            self.verdict.findings.append(
+                Finding("widening", *place_of(difference, self.somewhere), detail, advice)
+            )
         self._report("widening", (d for d in found if d.wider and not self._is_excepted(d)))
         self._report_narrower("narrower", found)
         if "general" in baseline.agents and baseline.agents["general"].mode != "subagent":
@@ -111,7 +123,7 @@ class _Proof:
     def _in_context(self, baseline: Reading, result: Reading) -> list[Difference]:
         found = [
             *compare(baseline, result, self.home),
-            *renamed_skills(self.migration.on_disk, baseline, result),
+            *(d for d in missed_by_name(self.migration.on_disk, baseline, result) if not d.before.native),
         ]
         by_code: dict[str, list[Difference]] = {}
         for difference in found:
@@ -160,9 +172,13 @@ class _Proof:
     def _report_narrower(self, code: str, found: Iterable[Difference]) -> None:
         narrower = [d for d in found if not d.wider and is_written_narrowing(d)]
         self.verdict.stricter |= bool(narrower)
-        known = self.migration.reported_as_stricter
-        unknown = (d for d in narrower if d.after[:3] not in known)
-        self._report(code, (d for d in unknown if (d.calls.v2_action, *d.after[1:3]) not in known))
+        if code == "narrower":
+            narrower = [difference for difference in narrower if not self._is_on_purpose(difference)]
+        self._report(code, narrower)
+
+    def _is_on_purpose(self, difference: Difference) -> bool:
+        known, rule = self.migration.reported_as_stricter, difference.after
+        return rule[:3] in known or (difference.calls.v2_action, rule.resource, rule.effect) in known
 
     def _unrestored_defaults(self, found: list[Difference]) -> None:
         left = [d for d in found if d.wider and d.exception == "defaults"]

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 
 from ..findings import Finding
 from ..setups import Setup, Source
-from .calls import Calls, decide
-from .compare import Difference, is_internal, is_wider, strictest
-from .rules import Reading
 from .v1 import identity
 
 _FOLDERS = ("skill", "skills")
@@ -75,16 +72,3 @@ def skill_findings(setup: Setup) -> Iterator[Finding]:
                         None,
                         "V1 ignored a loose file. V2 loads it as a skill.",
                     )
-
-
-def renamed_skills(setup: Setup, before: Reading, after: Reading) -> Iterator[Difference]:
-    """V1 checked a skill's name and V2 checks its folder, so a rule can miss where the two differ."""
-    calls = Calls("skill", "skill")
-    for source in setup.sources:
-        if source.kind == "skill" and (name := identity(source)) != source.name:
-            for agent in before.agents.values():
-                if agent.name in after.agents and not is_internal(agent.name):
-                    old = strictest(agent, calls, name, setup.home)
-                    new = decide(after.agents[agent.name].blocks, calls, source.name, setup.home)
-                    if is_wider(old.effect, new.effect):
-                        yield Difference(agent.name, calls, source.name, old, new)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..findings import Finding
+from ..semantics.patterns import matches
 from ..semantics.skills import enclosing_skill, is_loose
 from ..setups import Setup, Source
 from .era import has_v1_syntax
@@ -40,17 +41,30 @@ def is_misplaced_skill(source: Source, setup: Setup) -> bool:
     return is_loose(source) or enclosing_skill(source, setup) is not None
 
 
-def _movers(setup: Setup) -> list[Source]:
+def _movers(setup: Setup, *, first: bool) -> list[Source]:
     differing = (source for source in setup.sources if not source.personal and v1_id(source) != source.name)
-    return [source for source in differing if source.kind != "skill" or not is_misplaced_skill(source, setup)]
+    return [
+        source for source in differing if source.kind != "skill" or _skill_moves(source, setup, first=first)
+    ]
 
 
-def admit(setup: Setup) -> tuple[Setup, list[Finding]]:
+def _skill_moves(skill: Source, setup: Setup, *, first: bool) -> bool:
+    """A `name` is valid in V2 too, so after the first migration only a V1 rule can call for a rename."""
+    if first or is_misplaced_skill(skill, setup):
+        return not is_misplaced_skill(skill, setup)
+    entries = (
+        entry for source in setup.sources if not source.personal for entry in source.document.root.walk()
+    )
+    patterns = (entry.key for entry in entries if "permission.skill." in entry.field)
+    return any(matches(pattern, v1_id(skill)) != matches(pattern, skill.name) for pattern in patterns)
+
+
+def admit(setup: Setup, *, first: bool) -> tuple[Setup, list[Finding]]:
     """The set-up without the files whose V1 id cannot be kept, and a finding for each of those."""
     findings = []
     refused: list[Source] = []
     # A file that has to stay can block the name of another, so repeat until nothing changes.
-    while problems := list(_problems(setup, refused)):
+    while problems := list(_problems(setup, [s for s in _movers(setup, first=first) if s not in refused])):
         for source, problem in problems:
             name = source.document.root.get("name")
             detail = (
@@ -63,41 +77,36 @@ def admit(setup: Setup) -> tuple[Setup, list[Finding]]:
     ), findings
 
 
-def _problems(setup: Setup, refused: list[Source]) -> Iterator[tuple[Source, str]]:
-    movers = [source for source in _movers(setup) if source not in refused]
+def _problems(setup: Setup, movers: list[Source]) -> Iterator[tuple[Source, str]]:
     vacated = {home_of(source) for source in movers}
     for source in movers:
         name, target = v1_id(source), destination(source)
         parts = name.split("/")
         if {"", ".", ".."} & set(parts) or (len(parts) > 1 and source.kind in ("mode", "skill")):
             yield source, "That name would leave its folder."
-        elif (
-            _ILLEGAL.search(name)
-            or not name.isprintable()
-            or max(len(part.encode()) for part in parts) > _LONGEST_NAME
-            or ".git" in map(str.lower, parts)
-            or (source.kind == "skill" and name[0] == ".")
-        ):
+        elif not all(map(_is_legal, parts)) or (source.kind == "skill" and name[0] == "."):
             yield source, "That name cannot be a file name here."
         elif rival := _rival(setup, source, movers) or _occupant(setup, target, vacated):
             yield source, f"That name collides with {rival}."
 
 
+def _is_legal(name: str) -> bool:
+    if _ILLEGAL.search(name) or not name.isprintable():
+        return False
+    return len(name.encode()) <= _LONGEST_NAME and name.lower() != ".git"
+
+
 def _rival(setup: Setup, source: Source, movers: list[Source]) -> str | None:
-    for other in setup.sources:
-        if other is not source and (other.place, other.kind) == (source.place, source.kind):
-            same_file = setup.files.is_link(other.path) and setup.files.canonical(
-                other.path
-            ) == setup.files.canonical(source.path)
-            same_path = other in movers and destination(other).casefold() == destination(source).casefold()
-            if same_path or (
-                source.kind != "skill"
-                and v1_id(other) == v1_id(source)
-                and other.name != source.name
-                and not same_file
-            ):
-                return other.path
-    return None
+    """Another file that is to have the same path or id."""
+    for other in movers:
+        if other is source or (other.place, other.kind) != (source.place, source.kind):
+            continue
+        is_link_to_it = setup.files.canonical(other.path) == setup.files.canonical(source.path)
+        same_id = source.kind != "skill" and v1_id(other) == v1_id(source) and other.name != source.name
+        if destination(other).casefold() == destination(source).casefold() or (same_id and not is_link_to_it):
+            return other.path
+    stayers = (other for other in setup.sources if (other.place, other.kind) == (source.place, source.kind))
+    return next((o.path for o in stayers if o.kind != "skill" and o.name == v1_id(o) == v1_id(source)), None)
 
 
 def _occupant(setup: Setup, target: str, vacated: set[str]) -> str | None:
@@ -113,7 +122,7 @@ def _occupant(setup: Setup, target: str, vacated: set[str]) -> str | None:
 
 
 def translate(job: Job) -> None:
-    movers = _movers(job.setup)
+    movers = _movers(job.setup, first=job.first_migration)
     winners: dict[tuple[object, ...], Draft] = {}
     for draft in sorted(job.drafts, key=lambda draft: draft.source.path):
         source = draft.source

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.core.samples import markdown
+from tests.core.samples import markdown, rules
 from tests.support import migrated, read_tree
 
 AGENT = ".opencode/agent/a.md"
@@ -109,6 +109,32 @@ def test_a_prompt_file_among_the_agents_gains_no_header(tmp_path):
     result = migrate(tmp_path, files)
     assert (result.text(AGENT), result.data("opencode.json")["agents"]["a"]) == ("Prompt.", {"mode": "all"})
     assert [finding.field for finding in result.found("included-file-changes")] == ["agent.d.prompt"]
+
+
+SKILL = {".opencode/skills/ship-it/SKILL.md": markdown("name: deploy")}
+
+
+@pytest.mark.parametrize(
+    ("config", "folder"),
+    [
+        ({"snapshot": False}, "deploy"),
+        ({"snapshots": False}, "ship-it"),
+        ({"snapshots": False, "permission": {"edit": "ask"}}, "ship-it"),
+        ({"snapshots": False, "permission": {"skill": {"dep*": "deny"}}}, "deploy"),
+    ],
+)
+def test_a_skill_is_renamed_only_for_v1(config, folder, tmp_path):
+    migrate(tmp_path, {"opencode.json": config, **SKILL})
+    assert [path.name for path in (tmp_path / ".opencode/skills").iterdir()] == [folder]
+
+
+@pytest.mark.parametrize(
+    ("files", "rule"), [(SKILL, "skill ship-it deny"), ({AGENT: markdown("name: b")}, "subagent a deny")]
+)
+def test_a_rename_that_would_kill_a_native_rule_stops_the_write(files, rule, space):
+    assert "widening" in space.write({"opencode.json": {"permissions": rules(rule)}, **files}).codes(
+        "--assume-v1"
+    )
 
 
 def test_tidy_folders(tmp_path):
