@@ -3,7 +3,6 @@
 Both ways round: each real loss must have a finding, and each finding's example must be a real loss.
 """
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,10 +11,9 @@ from ocmigrate import Finding
 
 from .compare_judge import decisions
 from .compare_observe import Observation
-from .compare_oracle import PROJECT, READ_RESOURCE, V2_NAME, Check, RuleList
-from .compare_reports import Example, example_in
+from .compare_oracle import Check, RuleList
+from .compare_reports import Example, example_in, in_v1
 
-_V1_NAME = {new: old for old, new in V2_NAME.items()}
 _AGENT_IN = {
     "agent-lost": re.compile(r"has no agent (.*?): "),
     "agent-renamed": re.compile(r"V1 called it (.*?), and"),
@@ -97,24 +95,9 @@ def _widenings(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Example]]
             yield finding, example
 
 
-def _in_v1(check: Check) -> list[Check]:
-    """An example's outside path holds for some place of the project, so there are several spellings."""
-    action, resource = check
-    if action == READ_RESOURCE:
-        return [("read", f"mcp:{resource}")]
-    if action == "opencode_list_mcp_resources":
-        return [("read", f"mcp:{resource}:*")]
-    if action in ("read", "edit") and resource.startswith("/"):
-        tail = resource.removeprefix("/parent")
-        return [
-            (action, path) for path in (f"..{tail}", f"../..{tail}", posixpath.relpath(resource, PROJECT))
-        ]
-    return [(_V1_NAME.get(action, action), resource)]
-
-
 def _deciding_in_v1(agent: str, check: Check, v1: Observation) -> list[tuple[str, ...]]:
     rules = RuleList(v1["agents"].get(agent, {}).get("rules", ()))
-    return [tuple(rules.rules[rules.winner(spelt)]) for spelt in _in_v1(check) if rules.rules]
+    return [tuple(rules.rules[rules.winner(spelt)]) for spelt in in_v1(check) if rules.rules]
 
 
 def _is_real(example: Example, v1: Observation, v2: Observation) -> bool:

@@ -19,7 +19,7 @@ V2_NAME = {"bash": "shell", "task": "subagent"}
 READ_RESOURCE = "opencode_read_mcp_resource"
 PLAIN_ACTIONS = ("bash", "glob", "grep", "webfetch", "websearch", "skill", "task", "question")
 # Names that are no MCP tool: the built-in actions of either version, and keys that act on neither.
-_BUILT_IN = {
+BUILT_IN = {
     *PLAIN_ACTIONS, *V2_NAME.values(), "read", "edit", "external_directory", "doom_loop", "plan_enter",
     "plan_exit", "apply_patch", READ_RESOURCE, "opencode_list_mcp_resources",
 }  # fmt: skip
@@ -96,7 +96,7 @@ def probes(*lists: Rules, names: Iterable[str] = ()) -> Iterator[Probe]:
     for uri in sorted({"docs:x", *(text[4:] for text in texts("read") if re.match(r"mcp:.+:.", text))}):
         yield Probe(("read", f"mcp:{uri}"), (READ_RESOURCE, uri))
     tools = {text for name, _ in rules for text in instances(name)} | {"server_tool"}
-    for tool in sorted(tools - _BUILT_IN):
+    for tool in sorted(tools - BUILT_IN):
         if re.fullmatch(r"[\w-]+_[\w-]+", tool):
             yield Probe((tool, "*"), (tool, "*"))
 

@@ -1,5 +1,6 @@
 """Whether the user was told of a difference that the real programs show. Reads findings as a user would."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,8 +8,9 @@ from typing import NamedTuple
 from ocmigrate import Finding
 
 from .compare_judge import Changed
-from .compare_oracle import HOME, Check, matches
+from .compare_oracle import BUILT_IN, HOME, PROJECT, READ_RESOURCE, V2_NAME, Check, matches
 
+_V1_NAME = {new: old for old, new in V2_NAME.items()}
 _EFFECTS = {"allow": "allow", "asked": "ask", "asks ": "ask", "denie": "deny"}
 _COMPARISON = re.compile(
     r'V1 (allowed|asked about|denied) (\S+)(?: "(.*)")? \(.*\), and V2[ \d.]* (allows|asks about|denies) it'
@@ -35,20 +37,46 @@ def example_in(finding: Finding) -> Example | None:
     return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]], agents.split(", "))
 
 
+def in_v1(check: Check) -> list[Check]:
+    """An example's outside path holds for some place of the project, so there are several spellings."""
+    action, resource = check
+    if action == READ_RESOURCE:
+        return [("read", f"mcp:{resource}")]
+    if action == "opencode_list_mcp_resources":
+        return [("read", f"mcp:{resource}:*")]
+    if action in ("read", "edit") and resource.startswith("/"):
+        tail = resource.removeprefix("/parent")
+        return [
+            (action, path) for path in (f"..{tail}", f"../..{tail}", posixpath.relpath(resource, PROJECT))
+        ]
+    return [(_V1_NAME.get(action, action), resource)]
+
+
 def reports_decision(findings: Sequence[Finding], change: Changed) -> str | None:
-    """The code of a finding that quotes the rule that now decides, or gives a call that it decides so."""
+    """The code of a finding that quotes V2's rule, or gives an example for one of the two rules."""
     comparing = ("global-lifts",) if change.wider else ("narrower", "global-narrower")
     quoting = () if change.wider else ("rule-woken", "home-in-shell", "parent-path")
-    action, pattern, effect = change.after
-    spellings = {pattern.replace(HOME, home) for home in ("~", "$HOME")}
+    spellings = {change.after[1].replace(HOME, home) for home in ("~", "$HOME")}
     for finding in findings:
         if finding.code in quoting and any(f'"{one}"' in finding.detail for one in spellings):
             return finding.code
         example = example_in(finding) if finding.code in comparing else None
-        same_way = example and (example.before, example.after) == (change.before[2], effect)
-        if example and same_way and matches(action, example.check[0]) and matches(pattern, example.check[1]):
+        if example and _stands_for(example, change):
             return finding.code
     return None
+
+
+def _stands_for(example: Example, change: Changed) -> bool:
+    """A rule gets one example for each action, however many other rules it meets."""
+
+    def fits(rule: tuple[str, ...], effect: str, check: Check) -> bool:
+        return rule[2] == effect and matches(rule[0], check[0]) and matches(rule[1], check[1])
+
+    is_tool = change.probe.v2[0] not in BUILT_IN and example.check[0] not in BUILT_IN
+    return (is_tool or example.check[0] == change.probe.v2[0]) and (
+        fits(change.after, example.after, example.check)
+        or any(fits(change.before, example.before, check) for check in in_v1(example.check))
+    )
 
 
 def reports_definition(findings: Sequence[Finding], kind: str, name: str) -> bool:
