@@ -14,6 +14,7 @@ from .semantics.proof import NotProven
 from .semantics.rules import Rule
 from .semantics.settings import settings_findings
 from .semantics.skills import skill_findings
+from .semantics.unread import unread_blocks
 from .semantics.v2 import RELEASES
 from .semantics.wording import totals, without_repeats
 from .translate.environment import environment_findings
@@ -21,12 +22,12 @@ from .translate.era import eras_of
 
 
 def audit_target(target: Target, options: Options) -> Plan:
-    setup, unread = load_setup(target, options)
+    setup, unread = load_setup(target, options, like_v2=True)
     if any(finding.kind.stops == "project" for finding in unread):
         return finished(target, setup, options, unread)
     may_be_v1 = eras_of(setup) != {"v2"}
     findings = [*map(_as_loss, unread), *settings_findings(setup), *plugin_findings(setup, options)]
-    findings += environment_findings(setup)
+    findings += (*environment_findings(setup), *unread_blocks(setup, "dead-rule"))
     findings += skill_findings(setup) if may_be_v1 else ()
     agents: set[str] = set()
     rules: set[Rule] = set()

@@ -18,7 +18,9 @@ from .semantics.rules import STRICTNESS, Reading, Rule, Version
 from .setups import Setup
 from .tables import table
 
-_SHELL_TOKEN = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(?P<separator>[;|&\n]+)|.""", re.S)
+_SHELL_TOKEN = re.compile(
+    r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(?P<end>[;|&\n]+|(?<![^\s;|&])#[^\n]*)|.""", re.S
+)
 _BEYOND_SPLITTING = re.compile(r"\$\(|`|<<|[<>]\(|^[({]|^(if|for|while|until|case|function)\s")
 _UNCHECKED_COMMANDS = ("cd", "export")
 
@@ -149,7 +151,7 @@ def simple_commands(line: str) -> list[str]:
     """OpenCode checks each command of a list or pipeline by itself."""
     commands = [""]
     for token in _SHELL_TOKEN.finditer(line):
-        if token["separator"]:
+        if token["end"]:
             commands.append("")
         else:
             commands[-1] += token[0]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .disk.files import DiskFiles
+from .disk.live_links import link_findings
 from .disk.load import load_setup
 from .disk.outputs import collect_outputs
 from .findings import SEVERITIES, Finding
@@ -42,16 +43,19 @@ def plan_target(target: Target, options: Options, global_changes: Sequence[Chang
 
 
 def _job(loaded: Setup, options: Options, personal: tuple[Source, ...]) -> Job:
-    eras = eras_of(loaded)
-    first = options.assume_v1 or eras == {"v1"}
+    # A package or an example that is native already says nothing about the root's own files.
+    eras = {start: eras_of(loaded, start) for start in loaded.starts}
+    everywhere = set().union(*eras.values())
+    first = options.assume_v1 or {"v1"} in (everywhere, eras[""])
     restore = _CHANGED_DEFAULTS if first and not options.v2_defaults else frozenset()
     if restore and personal:
         restore -= has_a_say(replace(loaded, sources=personal))
-    setup, refusals = admit(loaded, first=first)
+    native = frozenset(start for start in eras if "v2" in eras[start] and not options.assume_v1)
+    v1_starts = frozenset(loaded.starts) - native if first else frozenset()
+    setup, refusals = admit(loaded, v1_starts)
     drafts = [Draft(source) for source in setup.sources]
-    return Job(
-        setup, options, first, drafts, restore, layered_as_v1=first and "v2" not in eras, findings=refusals
-    )
+    layered_as_v1 = first and "v2" not in everywhere
+    return Job(setup, options, first, drafts, restore, v1_starts, layered_as_v1, findings=refusals)
 
 
 def _plan(
@@ -70,6 +74,7 @@ def _plan(
     texts = {draft.source.path: output.text for draft, output in outputs.items()}
     written = collect_outputs(job, texts, DiskFiles(target))
     findings = [f for f in findings if f.file not in written.held_back or f.kind.stops] + written.findings
+    findings += link_findings(target, written.changes) if options.read_global else ()
     if any(finding.kind.stops == "project" for finding in findings):
         return finished(target, loaded, options, findings)
 
@@ -87,6 +92,7 @@ def _plan(
             chose_v2_defaults=options.v2_defaults,
             reported_as_stricter=job.woken,
             restated=job.restated,
+            moves=written.moves,
             changes_anything=bool(written.changes),
         )
     )

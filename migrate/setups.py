@@ -43,6 +43,8 @@ class Source:
     name: str
     """The id that the path gives a definition; for a config file, the file's name."""
     text: str
+    loose: bool = False
+    """A SKILL.md that lies directly in a folder of skills."""
 
     @property
     def personal(self) -> bool:

@@ -1,6 +1,6 @@
 """Refuses files whose meaning is unknown, so that nothing after it has to guess."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from .findings import Finding
@@ -10,6 +10,7 @@ from .syntax.limits import MAX_RULES
 from .syntax.tree import Entry, Node, ParseError, Placeholder, Unsupported
 
 EFFECTS = ("allow", "ask", "deny")
+_DEFINITION_KEYS = ("agent", "mode", "agents", "command", "commands")
 _LONGEST_VALUE = 40
 _Expectation = tuple[Callable[[Any], bool], str]
 _TEXT: _Expectation = (lambda value: isinstance(value, str), "text")
@@ -31,6 +32,12 @@ _COMMAND_FIELDS = {
 }
 
 
+class _BadValue(ParseError):
+    def __init__(self, message: str, entry: Entry) -> None:
+        super().__init__(message, entry.line or 1)
+        self.entry = entry
+
+
 def check(source: Source) -> None:
     """Raises ParseError for bad syntax, and for a value that OpenCode rejects."""
     root = source.document.root
@@ -45,11 +52,36 @@ def check(source: Source) -> None:
         _refuse(name, "text")
 
 
+def drop_bad_values(source: Source) -> Iterator[Finding]:
+    """Takes out of a config file what V2 does: the whole definition, or else the rule or key."""
+    root = source.document.root
+    while True:
+        try:
+            return _check_config(root)
+        except _BadValue as error:
+            wholes = (whole for key in (*_DEFINITION_KEYS, "permissions") for whole in root.members_at(key))
+            dropped = next((whole for whole in wholes if error.entry in whole.node.walk()), error.entry)
+            dropped.comment_out()
+            code = "agent-lost" if dropped.field.startswith(("agent", "mode")) else "value-dropped"
+            detail = f"{error.message}. V2 drops {dropped.field}."
+            yield Finding(code, source.path, error.line, error.entry.field, detail, "Correct the value.")
+
+
 def unreadable(source: Source, error: ParseError) -> list[Finding]:
     cause = f"Cannot be read: {error.message}."
     if source.kind == "config":
         if not source.personal:
-            return [Finding("unreadable-config", source.path, error.line, None, cause)]
+            advice = "Fix the file. If OpenCode never starts in its folder, leave that out with --exclude."
+            return [
+                Finding(
+                    "unreadable-config",
+                    source.path,
+                    error.line,
+                    None,
+                    cause,
+                    advice if source.place.start else "",
+                )
+            ]
         if source.place.kind == "above":
             return []
         advice = "Fix the file, or ignore your own settings with --no-global."
@@ -81,7 +113,7 @@ def _refuse(entry: Entry, expected: str) -> NoReturn:
         )
     found = "empty" if entry.value is None else show(entry.value, entry.field)
     found = found if len(found) <= _LONGEST_VALUE else f"{found[:_LONGEST_VALUE]}..."
-    raise ParseError(f"{entry.field} is {found}, but must be {expected}", entry.line or 1)
+    raise _BadValue(f"{entry.field} is {found}, but must be {expected}", entry)
 
 
 def _members(entry: Entry | None, expected: str) -> list[Entry]:
@@ -92,7 +124,7 @@ def _members(entry: Entry | None, expected: str) -> list[Entry]:
 
 def _check_config(root: Node) -> None:
     _check_rules(root)
-    for key in ("agent", "mode", "agents", "command", "commands"):
+    for key in _DEFINITION_KEYS:
         for definition in _members(root.get(key), "a map of definitions"):
             _members(definition, "a map")
             _check_fields(definition.node, _COMMAND_FIELDS if key.startswith("command") else _AGENT_FIELDS)

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..findings import Finding
@@ -10,31 +11,42 @@ from ..plans import Change, Options, Target
 from ..setups import Place, Setup, Source, SourceKind
 from ..syntax.limits import MAX_FILE_BYTES
 from ..syntax.tree import ParseError, Unsupported
-from ..validation import check, unreadable
+from ..validation import check, drop_bad_values, unreadable
 from .files import DiskFiles
 from .locations import global_folder
 
 _CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 _DEFINITION_KINDS: tuple[SourceKind, ...] = ("agent", "mode", "command")
 _FOREIGN_SKILL_FOLDERS = (".claude/skills", ".agents/skills")
+_ELSEWHERE = Place("home", "~", None)
 
 
 def load_setup(
-    target: Target, options: Options, pending: Sequence[Change] = ()
+    target: Target, options: Options, pending: Sequence[Change] = (), *, like_v2: bool = False
 ) -> tuple[Setup, list[Finding]]:
-    """The readable files, as they would be after `pending`, and a finding for each of the others."""
+    """The readable files, as they would be after `pending`, and a finding for each of the others.
+
+    With `like_v2`, a bad value in a config file costs only what V2 drops for it.
+    """
     files = DiskFiles(target, pending)
     personal = options.read_global and target.kind == "project"
     places = (*(_personal_places(target, files) if personal else ()), *_own_places(target))
-    sources, findings = [], []
-    for place in places:
-        for kind, path, name in _listing(files, place):
-            try:
-                source = Source(path, place, kind, name, _text(files, path))
-                check(source)
-                sources.append(source)
-            except ParseError as error:
-                findings += unreadable(Source(path, place, kind, name, ""), error)
+    sources: list[Source] = []
+    findings: list[Finding] = []
+
+    def read(listed: Source) -> None:
+        try:
+            source = replace(listed, text=_text(files, listed.path))
+            findings.extend(drop_bad_values(source) if like_v2 and source.kind == "config" else ())
+            check(source)
+            sources.append(source)
+        except ParseError as error:
+            findings.extend(unreadable(listed, error))
+
+    for listed in (listed for place in places for listed in _listing(files, place)):
+        read(listed)
+    for listed in _further_skills(files, sources, read_global=options.read_global):
+        read(listed)
     environment = {name: value for name, value in os.environ.items() if name.startswith("OPENCODE_")}
     return Setup(
         places,
@@ -74,29 +86,60 @@ def _personal_places(target: Target, files: DiskFiles) -> Iterator[Place]:
             yield place
 
 
-def _listing(files: DiskFiles, place: Place) -> Iterator[tuple[SourceKind, str, str]]:
-    """The kind, path and id of each file in a place."""
+def _listing(files: DiskFiles, place: Place) -> Iterator[Source]:
+    """Each file in a place, as yet without its text."""
     present = set(files.names(place.path))
     for name in ("config.json", *_CONFIG_NAMES) if place.kind == "global" else _CONFIG_NAMES:
         if name in present and not _dangles(files, place.join(name)):
-            yield "config", place.join(name), name
+            yield Source(place.join(name), place, "config", name, "")
     if place.kind == "plain":
         foreign = [folder for folder in _FOREIGN_SKILL_FOLDERS if folder.partition("/")[0] in present]
-        yield from _skills(files, [place.join(folder) for folder in foreign])
+        yield from _skills(files, place, [place.join(folder) for folder in foreign])
     elif place.kind != "above" or place.path.endswith(".opencode"):
         for kind in _DEFINITION_KINDS:
             for folder in _distinct(files, [place.join(n) for n in (f"{kind}s", kind) if n in present]):
                 for name in _markdown_below(files, folder, deep=kind != "mode"):
-                    yield kind, f"{folder}/{name}", name.removesuffix(".md")
-        yield from _skills(files, [place.join(name) for name in ("skills", "skill") if name in present])
+                    yield Source(f"{folder}/{name}", place, kind, name.removesuffix(".md"), "")
+        yield from _skills(
+            files, place, [place.join(name) for name in ("skills", "skill") if name in present]
+        )
 
 
-def _skills(files: DiskFiles, folders: list[str]) -> Iterator[tuple[SourceKind, str, str]]:
+def _skills(files: DiskFiles, place: Place, folders: list[str]) -> Iterator[Source]:
     for folder in _distinct(files, folders):
         for name in _markdown_below(files, folder, deep=True, only="SKILL.md"):
             if not any(part.startswith(".") for part in name.split("/")):
                 path = f"{folder}/{name}"
-                yield "skill", path, path.split("/")[-2]
+                yield Source(path, place, "skill", path.split("/")[-2], "", loose=name == "SKILL.md")
+
+
+def _has_skill_rules(source: Source) -> bool:
+    entries = source.document.root.walk() if source.kind != "skill" and "skill" in source.text else ()
+    return any(
+        "permission.skill." in e.field or (e.key, e.node.value) == ("action", "skill") for e in entries
+    )
+
+
+def _further_skills(files: DiskFiles, sources: Sequence[Source], *, read_global: bool) -> list[Source]:
+    """Those in the folders that `skills` names, and in the user's home. They matter only to `skill` rules."""
+    if not any(map(_has_skill_rules, sources)):
+        return []
+    folders = dict.fromkeys((f"~/{folder}" for folder in _FOREIGN_SKILL_FOLDERS), _ELSEWHERE)
+    for source in (source for source in sources if source.kind == "config"):
+        root, place = source.document.root, source.place
+        for item in root.members_at("skills", "paths") or root.members_at("skills"):
+            if isinstance(path := item.value, str) and "://" not in path:
+                path = posixpath.normpath(posixpath.join("" if path[:1] == "~" else place.start or "", path))
+                is_own = not path.startswith(("/", "~", "..")) and "node_modules" not in path.split("/")
+                folders[path] = place if is_own and place.kind in ("plain", "dot") else _ELSEWHERE
+    found = (
+        skill
+        for folder, place in folders.items()
+        if read_global or place is not _ELSEWHERE
+        for skill in _skills(files, place, [folder])
+    )
+    known = {files.resolve(source.path) for source in sources if source.kind == "skill"}
+    return list({real: skill for skill in found if (real := files.resolve(skill.path)) not in known}.values())
 
 
 def _distinct(files: DiskFiles, folders: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from .files import DiskFiles
 class Outputs:
     changes: list[Change] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    moves: dict[str, str] = field(default_factory=dict)
     held_back: set[str] = field(default_factory=set)
     """Files that would change, but may not be written."""
 
@@ -35,10 +36,12 @@ def collect_outputs(job: Job, texts: dict[str, str], files: DiskFiles) -> Output
     for folder, new in job.moved.items():
         renames = {path: new + path[len(folder) :] for path in _everything_in(files, folder)} | renames
 
+    outputs.moves = renames
+    finish = "Run `ocmigrate --assume-v1` on the whole project to finish." if job.first_migration else ""
     for path in sorted(contents.keys() | renames.keys()):
         if not files.given(path):
             outputs.held_back.add(path)
-            outputs.findings.append(Finding("outside-paths", path, 1, None, "It needs changes too."))
+            outputs.findings.append(Finding("outside-paths", path, 1, None, "It needs changes too.", finish))
         elif files.leads_outside(path, last=contents.get(path) is not None):
             outputs.held_back.add(path)
             detail = f"It needs changes, but leads to {files.spell(Path(files.resolve(path)))}."

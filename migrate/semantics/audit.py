@@ -11,12 +11,12 @@ from .baseline import read_baseline
 from .blanket import blanket_allows
 from .compare import Difference, compare, is_internal, is_written_narrowing
 from .idle import hidden_rules, unreal_actions, written_rules
-from .ids import missed_by_name
+from .ids import missed_by_name, skill_finding
 from .limits import limits
-from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
+from .personal import is_restored_default, overrides_natively, remedy, v1_would_keep
 from .rules import Agent, Reading
 from .v2 import distinct_readings
-from .wording import as_native, describe, grouped, main_file, place_of
+from .wording import describe, grouped, main_file, place_of
 
 
 class Audit:
@@ -64,17 +64,17 @@ class Audit:
     def _decisions(self, reading: Reading, version: str) -> Iterator[Finding]:
         setup, baseline = self.setup, self.baseline
         by_code: dict[str, list[Difference]] = {}
-        for difference in (
-            *compare(baseline, reading, setup.home),
-            *missed_by_name(setup, baseline, reading),
-        ):
+        yield from (
+            skill_finding("dead-rule", *group) for group in grouped(missed_by_name(setup, baseline, reading))
+        )
+        for difference in compare(baseline, reading, setup.home):
             if code := self._code(difference):
                 by_code.setdefault(code, []).append(difference)
         for code, same in by_code.items():
             for difference, agents in grouped(same):
                 detail = describe(difference, agents, setup.home, self.start, now=version)
                 yield Finding(
-                    code, *place_of(difference, main_file(setup)), detail, _remedy(code, difference)
+                    code, *place_of(difference, main_file(setup)), detail, remedy(setup, code, difference)
                 )
 
     def _code(self, difference: Difference) -> str | None:
@@ -85,8 +85,6 @@ class Audit:
         if difference.exception or is_restored_default(difference.before):
             return None
         agent = self.baseline.agents[difference.agent]
-        if is_lifted_as_in_v1(difference, agent):
-            return None
         if overrides_natively(difference, agent):
             return "global-overridden" if v1_would_keep(difference, agent) else None
         return "dead-rule"
@@ -153,14 +151,6 @@ class Audit:
                 yield Finding(
                     "hidden-subagent", *agent.where, "`hidden: true` now hides the agent from the model too."
                 )
-
-
-def _remedy(code: str, difference: Difference) -> str:
-    if code == "global-overridden":
-        return f"If you want it here, add {as_native(difference)} to the project."
-    if code == "dead-rule" and difference.before.personal:
-        return "Run `ocmigrate --global --restate-global` to bring them back."
-    return ""
 
 
 def _is_dead(hidden: Finding, seen: set[tuple[str, str, int | None]]) -> bool:

@@ -1,9 +1,9 @@
 """The rules as the user wrote them: V1's reading of the V1 parts, plus the native parts.
 
 Where both forms decide a call, the stricter wins. No single list can say that, so such an agent has several:
-one with V1's rules last, and one with the native rules last. An agent's V1 rules beat native top-level rules
-in both, as they do in both versions. Neither version read V1 rules that are left over in a native `agents`
-entry, so there are lists without those too: they can restrict, and never lift.
+one with V1's rules last, and one with the native rules last. An agent's own rules beat top-level ones in both,
+whatever their form, as they do in both versions. Neither version read V1 rules that are left over in a native
+`agents` entry, so there are lists without those too: they can restrict, and never lift.
 """
 
 from dataclasses import replace
@@ -77,7 +77,7 @@ def _interleave(agent: Agent, native_top: Block, native_own: Block) -> None:
     v1_own = tuple(block for block in agent.blocks if block.level == "agent")
     agent.blocks = (*head, *v1_top, native_top, *v1_own, native_own, *tail)
     if written:
-        agent.also = ((*head, native_top, native_own, *v1_top, *v1_own, *tail),)
+        agent.also = ((*head, native_top, *v1_top, native_own, *v1_own, *tail),)
     if any(rule.action == "subagent" for block in (native_top, native_own) for rule in block.rules):
         agent.spawned = tuple(
             Block(1, (r for r in block.rules if r.file), "spawn") for block in agent.spawned

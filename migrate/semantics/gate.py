@@ -20,14 +20,15 @@ from .compare import (
     strictest,
 )
 from .idle import unreal_actions, written_rules
-from .ids import missed_by_name, missed_by_path
+from .ids import missed_by_move, missed_by_name, missed_by_path, skill_finding
 from .limits import limits
-from .personal import is_lifted_as_in_v1, is_restored_default, overrides_natively, v1_would_keep
+from .personal import is_restored_default, overrides_natively, remedy, v1_would_keep
 from .rules import Agent, Reading
 from .survivors import changed_definitions, revived_against_personal, revived_in_project
+from .unread import unread_blocks
 from .v2 import distinct_readings, read_v2
 from .verdicts import Migration, Verdict
-from .wording import as_native, describe, grouped, main_file, names, place_of, without_repeats
+from .wording import describe, grouped, main_file, names, place_of, without_repeats
 
 _NO_DELEGATION = ("subagent", "*", "deny", None)
 
@@ -64,6 +65,8 @@ class _Proof:
             self._report_narrower("global-narrower", self._with_a_part_of_the_project(new))
         self._unrestored_defaults(found)
         for result in results:
+            missed = grouped(missed_by_name(migration.on_disk, baseline, result))
+            verdict.findings += (skill_finding("skill-missed", *group) for group in missed)
             verdict.findings += changed_definitions(baseline, result, all_v1=migration.layered_as_v1)
             verdict.findings += revived_against_personal(baseline, result, first=migration.layered_as_v1)
         verdict.agents.update(name for name in results[0].agents if not is_internal(name))
@@ -74,6 +77,7 @@ class _Proof:
                 *blanket_allows(baseline),
                 *unreal_actions(migration.before, alone, as_errors=False),
             )
+            verdict.findings += unread_blocks(migration.before, "unread-rules")
             for name, finding in limits(migration.before, alone, start, v1_defaults=migration.first):
                 verdict.limits[name] = None
                 verdict.findings.append(finding)
@@ -87,18 +91,7 @@ class _Proof:
         }
         found = [d for d in compare(baseline, result, self.home) if d.agent not in left_alone]
         found = [d for d in found if d.wider or d.after[:3] not in self.migration.restated]
-        old, new = self.migration.before, self.migration.after
-        found += (d for d in missed_by_name(new.without_personal(), baseline, result) if not d.before.native)
-        for difference, agents in grouped(missed_by_path(old, new, baseline, result)):
-            detail = (
-                f"After the rename to {difference.text}, {difference.before} would miss it ({names(agents)})."
-            )
-            advice = (
-                "Nothing is written. Make the `name` and the path of the definition agree, and run again."
-            )
-            self.verdict.findings.append(
-                Finding("widening", *place_of(difference, self.somewhere), detail, advice)
-            )
+        self.verdict.findings += self._across_renames(baseline, result)
         self._report("widening", (d for d in found if d.wider and not self._is_excepted(d)))
         self._report_narrower("narrower", found)
         if "general" in baseline.agents and baseline.agents["general"].mode != "subagent":
@@ -108,6 +101,22 @@ class _Proof:
             )
         self.verdict.findings += revived_in_project(baseline, result)
         return found
+
+    def _across_renames(self, baseline: Reading, result: Reading) -> Iterator[Finding]:
+        migration = self.migration
+        missed = [
+            *missed_by_path(migration.before, migration.after, baseline, result),
+            *missed_by_move(migration.moves, baseline, result, self.home),
+        ]
+        for difference, agents in grouped(missed):
+            detail = f"After a rename, {difference.before} would miss {difference.example(self.home)} ({names(agents)})."
+            advice = "Nothing is written. Add the same rule for the new name, and run again."
+            yield Finding("widening", *place_of(difference, self.somewhere), detail, advice)
+        for difference, agents in grouped(
+            missed_by_name(migration.after.without_personal(), baseline, result)
+        ):
+            if not difference.before.native:
+                yield skill_finding("widening", difference, agents)
 
     def _is_excepted(self, difference: Difference) -> bool:
         if difference.exception != "defaults":
@@ -121,10 +130,7 @@ class _Proof:
         )
 
     def _in_context(self, baseline: Reading, result: Reading) -> list[Difference]:
-        found = [
-            *compare(baseline, result, self.home),
-            *(d for d in missed_by_name(self.migration.on_disk, baseline, result) if not d.before.native),
-        ]
+        found = list(compare(baseline, result, self.home))
         by_code: dict[str, list[Difference]] = {}
         for difference in found:
             if difference.wider and not difference.exception and (code := self._blame(difference, baseline)):
@@ -149,11 +155,12 @@ class _Proof:
             today = read_v2(migration.before, self.start).agents.get(agent.name)
             now = strictest(today, difference.calls, difference.text, self.home) if today else None
             return "held-back" if now and now.effect == after.effect else "widening"
-        if is_restored_default(before) or is_lifted_as_in_v1(difference, agent):
+        if is_restored_default(before):
             return None
         if after.personal and after.native:
             return "global-lifts"
-        if after.personal or not (after.file or agent.is_own):
+        renamed = any(s.personal and entry is None and s.name != agent.name for s, entry in agent.definitions)
+        if after.personal or renamed or not (after.file or agent.is_own):
             return "global-unmigrated"
         if overrides_natively(difference, agent):
             return "global-overridden" if v1_would_keep(difference, agent) else None
@@ -162,11 +169,7 @@ class _Proof:
     def _report(self, code: str, found: Iterable[Difference]) -> None:
         for difference, agents in grouped(found):
             detail = describe(difference, agents, self.home, self.start)
-            advice = (
-                f"If you want it here, add {as_native(difference)} to the project."
-                if code == "global-overridden"
-                else ""
-            )
+            advice = remedy(self.migration.before, code, difference)
             self.verdict.findings.append(Finding(code, *place_of(difference, self.somewhere), detail, advice))
 
     def _report_narrower(self, code: str, found: Iterable[Difference]) -> None:
@@ -183,6 +186,8 @@ class _Proof:
     def _unrestored_defaults(self, found: list[Difference]) -> None:
         left = [d for d in found if d.wider and d.exception == "defaults"]
         self.verdict.unrestored |= bool(left)
+        # One that is restored in a file which may not be written has a finding already.
+        left = [difference for difference in left if self._is_excepted(difference)]
         if left and not self.migration.chose_v2_defaults:
             difference, agents = next(grouped(left))
             code = "default-left-to-global" if self.migration.first else "maybe-v1"
@@ -216,7 +221,7 @@ class _Proof:
         for difference, agents in grouped(found):
             old, native = difference.before, difference.after
             detail = (
-                f"For {difference.example(self.home)} {old.where} says {old.effect},"
+                f"For {difference.example(self.home)}, {old.where} says {old.effect},"
                 f" and {native.where} says {native.effect} ({names(agents)})."
             )
             yield Finding("rules-conflict", *place_of(difference, self.somewhere), detail)

@@ -1,12 +1,16 @@
-"""Rules that miss a skill or agent, because V1 knew it by its `name` and V2 knows it by its path."""
+"""Rules that miss a skill or agent, because its `name` and its path differ, or because it moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
+from ..findings import Finding
 from ..setups import Setup, Source
-from .calls import Calls, decide
+from .calls import Calls, decide, example_of
 from .compare import Difference, is_internal, is_wider, strictest
+from .idle import written_rules
+from .patterns import matches
 from .rules import Reading
 from .v1 import identity
+from .wording import names
 
 _CALLS = {"skill": Calls("skill", "skill"), "agent": Calls("task", "subagent")}
 
@@ -15,7 +19,11 @@ def missed_by_name(setup: Setup, before: Reading, after: Reading) -> Iterator[Di
     """Rules for the `name` of a skill whose folder is called otherwise."""
     for source in _differing(setup):
         if source.kind == "skill":
-            yield from _lifted(source, identity(source), source.name, before, after, setup.home)
+            lifted = _lifted(_CALLS["skill"], identity(source), source.name, before, after, setup.home)
+            # A native `*` deny with an allow for the folder is simply written for V2.
+            yield from (
+                d for d in lifted if not (d.before.native and matches(d.before.resource, source.name))
+            )
 
 
 def missed_by_path(old: Setup, new: Setup, before: Reading, after: Reading) -> Iterator[Difference]:
@@ -23,7 +31,7 @@ def missed_by_path(old: Setup, new: Setup, before: Reading, after: Reading) -> I
     kept = {(source.path, identity(source)) for source in _differing(new)}
     for source in _differing(old):
         if (source.path, identity(source)) not in kept and not source.personal:
-            lifted = _lifted(source, source.name, identity(source), before, after, old.home)
+            lifted = _lifted(_CALLS[source.kind], source.name, identity(source), before, after, old.home)
             yield from (difference for difference in lifted if difference.before.native)
 
 
@@ -32,11 +40,30 @@ def _differing(setup: Setup) -> list[Source]:
 
 
 def _lifted(
-    source: Source, was: str, now: str, before: Reading, after: Reading, home: str
+    calls: Calls, was: str, now: str, before: Reading, after: Reading, home: str
 ) -> Iterator[Difference]:
-    calls = _CALLS[source.kind]
     for name, agent in before.agents.items():
         if name in after.agents and not is_internal(name):
             old, new = strictest(agent, calls, was, home), decide(after.agents[name].blocks, calls, now, home)
             if is_wider(old.effect, new.effect):
                 yield Difference(name, calls, now, old, new)
+
+
+def missed_by_move(
+    moves: Mapping[str, str], before: Reading, after: Reading, home: str
+) -> Iterator[Difference]:
+    """Rules for the old path of a file that moves, or for a command that spells it."""
+    restrictions = (rule for rule in written_rules(before) if rule.effect != "allow") if moves else ()
+    commands = [example_of(rule.resource) for rule in restrictions if rule.action in ("bash", "shell")]
+    for old, new in moves.items():
+        pairs = [(Calls(action, action), old, new) for action in ("read", "edit")]
+        pairs += ((Calls("bash", "shell"), text, text.replace(old, new)) for text in commands if old in text)
+        for calls, was, now in pairs:
+            yield from (d for d in _lifted(calls, was, now, before, after, home) if d.before.file)
+
+
+def skill_finding(code: str, difference: Difference, agents: Sequence[str]) -> Finding:
+    rule = difference.before
+    detail = f'{rule} misses the skill that V2 knows by its folder, "{difference.text}" ({names(agents)}).'
+    advice = "Rename that folder to the skill's `name`, or write the folder's name in the rule."
+    return Finding(code, rule.file or "", rule.line, rule.field, detail, advice)

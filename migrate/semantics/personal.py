@@ -6,6 +6,7 @@ from .baseline import read_baseline
 from .compare import Difference
 from .patterns import matches
 from .rules import Agent, Rule
+from .wording import as_native
 
 _RESTORED_DEFAULTS = {("external_directory", "*", "ask"), ("subagent", "general", "deny")}
 
@@ -27,14 +28,6 @@ def has_a_say(personal: Setup) -> set[str]:
 def is_restored_default(rule: Rule) -> bool:
     """A project overrode these in V1, where they were built in, and still may."""
     return rule.personal and rule.native and rule[:3] in _RESTORED_DEFAULTS
-
-
-def is_lifted_as_in_v1(difference: Difference, agent: Agent) -> bool:
-    """Whether the user's own native rule for an agent beats a top-level one, as in either version."""
-    after = difference.after
-    was_native = any(rule.native and rule.personal and rule[:3] == after[:3] for rule in agent.rules)
-    top_level = any(difference.before in block.rules for block in agent.blocks if block.level == "top")
-    return after.personal and was_native and top_level
 
 
 def overrides_natively(difference: Difference, agent: Agent) -> bool:
@@ -64,3 +57,14 @@ def v1_would_keep(difference: Difference, agent: Agent) -> bool:
         and (rule.resource == override.resource or rule.action != restriction.action)
         for rule in block.rules[: block.rules.index(restriction)]
     )
+
+
+def remedy(setup: Setup, code: str, difference: Difference) -> str:
+    """Where the advice of a finding's kind would not help."""
+    if any(source.path == difference.after.file for source in setup.sources if source.place.kind == "above"):
+        return "V2 reads files above the git root, and V1 did not. Move that file, or change its rule."
+    if code == "global-overridden":
+        return f"If you want it here, add {as_native(difference)} to the project."
+    if code == "dead-rule" and (difference.before.personal or difference.after.personal):
+        return "Run `ocmigrate --global --restate-global` to bring them back."
+    return ""

@@ -12,23 +12,10 @@ _FOLDERS = ("skill", "skills")
 
 def enclosing_skill(source: Source, setup: Setup) -> Source | None:
     others = (
-        other
-        for other in setup.sources
-        if other.kind == "skill" and not is_loose(other) and other is not source
+        other for other in setup.sources if other.kind == "skill" and not other.loose and other is not source
     )
     return next(
         (other for other in others if source.path.startswith(posixpath.dirname(other.path) + "/")), None
-    )
-
-
-def is_loose(source: Source) -> bool:
-    """A SKILL.md with no folder of its own."""
-    return (
-        source.path.removeprefix(source.place.join(""))
-        .removeprefix(".claude/")
-        .removeprefix(".agents/")
-        .count("/")
-        == 1
     )
 
 
@@ -49,7 +36,7 @@ def skill_findings(setup: Setup) -> Iterator[Finding]:
             yield Finding(
                 "skill-lost", source.path, 1, None, "V2 2.2 always denies a skill called browser.", advice
             )
-        elif is_loose(source):
+        elif source.loose:
             yield Finding(
                 "skill-lost", source.path, 1, None, "V2 names a skill by its folder, and this one has none."
             )

@@ -1,6 +1,6 @@
 """What the gate is given, and what it answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from ..findings import Finding
@@ -23,6 +23,8 @@ class Migration:
     reported_as_stricter: Collection[tuple[str, str, str]]
     restated: Collection[tuple[str, str, str]]
     """They make the project stricter by itself, but should not together with the user's own layers."""
+    moves: Mapping[str, str]
+    """The new path of each file that moves."""
     changes_anything: bool
 
 
@@ -45,7 +47,9 @@ class Verdict:
             outcome += ", not counting your own settings"
         elif "global-restated" in codes:
             outcome += ", together with your own settings"
-        if "held-back" in codes:
+        if "skill-missed" in codes:
+            outcome += ", apart from the skills reported"
+        if "outside-paths" in codes or "held-back" in codes:
             outcome += ", once every file is migrated"
         text = f"{totals(len(self.agents), len(self.rules))}: {outcome}"
         return f"{text}; no rule can cover {' or '.join(self.limits)}" if self.limits else text

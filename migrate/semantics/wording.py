@@ -57,11 +57,11 @@ def describe(
     now: str = "V2",
 ) -> str:
     before, after = difference.before, difference.after
-    call, present = difference.example(home), VERBS.get(after.effect, after.effect)
+    call, present = difference.example(home), VERBS.get(after.effect, f"takes {after.effect} for")
     if before.native and then == "V1":
-        first = f"{before.where} {VERBS.get(before.effect, before.effect)} {call}"
+        first = f"This rule {VERBS.get(before.effect, f'takes {before.effect} for')} {call}"
     else:
-        first = f"{then} {_PAST.get(before.effect, before.effect)} {call} ({before.where})"
+        first = f"{then} {_PAST.get(before.effect, f'took {before.effect} for')} {call} ({before.where})"
     there = _STARTED_IN + start if start else ""
     return f"{first}, and {now} {present} it ({after.where}), for {names(agents)}{there}."
 

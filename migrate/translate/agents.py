@@ -38,7 +38,7 @@ def translate(job: Job) -> None:
             v1_syntax = any(definition.v1_syntax for definition in definitions.at(name, start))
             if v1_syntax or job.layered_as_v1:
                 _keep_v1_winners(job, definitions, name, start)
-            if v1_syntax or job.first_migration:
+            if v1_syntax or start in job.v1_starts:
                 _join_variant(job, definitions, name, start, variants)
                 _keep_mode(job, definitions, name, start)
     permissions.translate(job, definitions)

@@ -17,8 +17,10 @@ _V1_ONLY_TOP_LEVEL = {
 }  # fmt: skip
 
 
-def eras_of(setup: Setup) -> set[Era]:
-    return {era for source in setup.sources if not source.personal for era in _eras(source)}
+def eras_of(setup: Setup, start: str | None = None) -> set[Era]:
+    """Of the project's own files, or of those of one start folder."""
+    own = (source for source in setup.sources if not source.personal and start in (None, source.place.start))
+    return {era for source in own for era in _eras(source)}
 
 
 def has_v1_syntax(source: Source) -> bool:

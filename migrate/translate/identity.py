@@ -3,12 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ..findings import Finding
 from ..semantics.patterns import matches
-from ..semantics.skills import enclosing_skill, is_loose
+from ..semantics.skills import enclosing_skill
 from ..setups import Setup, Source
 from .era import has_v1_syntax
 from .job import Draft, Job
@@ -38,13 +38,15 @@ def destination(source: Source) -> str:
 
 
 def is_misplaced_skill(source: Source, setup: Setup) -> bool:
-    return is_loose(source) or enclosing_skill(source, setup) is not None
+    return source.loose or enclosing_skill(source, setup) is not None
 
 
-def _movers(setup: Setup, *, first: bool) -> list[Source]:
+def _movers(setup: Setup, v1_starts: Collection[str]) -> list[Source]:
     differing = (source for source in setup.sources if not source.personal and v1_id(source) != source.name)
     return [
-        source for source in differing if source.kind != "skill" or _skill_moves(source, setup, first=first)
+        source
+        for source in differing
+        if source.kind != "skill" or _skill_moves(source, setup, first=source.place.start in v1_starts)
     ]
 
 
@@ -59,12 +61,12 @@ def _skill_moves(skill: Source, setup: Setup, *, first: bool) -> bool:
     return any(matches(pattern, v1_id(skill)) != matches(pattern, skill.name) for pattern in patterns)
 
 
-def admit(setup: Setup, *, first: bool) -> tuple[Setup, list[Finding]]:
+def admit(setup: Setup, v1_starts: Collection[str]) -> tuple[Setup, list[Finding]]:
     """The set-up without the files whose V1 id cannot be kept, and a finding for each of those."""
     findings = []
     refused: list[Source] = []
     # A file that has to stay can block the name of another, so repeat until nothing changes.
-    while problems := list(_problems(setup, [s for s in _movers(setup, first=first) if s not in refused])):
+    while problems := list(_problems(setup, [s for s in _movers(setup, v1_starts) if s not in refused])):
         for source, problem in problems:
             name = source.document.root.get("name")
             detail = (
@@ -122,7 +124,7 @@ def _occupant(setup: Setup, target: str, vacated: set[str]) -> str | None:
 
 
 def translate(job: Job) -> None:
-    movers = _movers(job.setup, first=job.first_migration)
+    movers = _movers(job.setup, job.v1_starts)
     winners: dict[tuple[object, ...], Draft] = {}
     for draft in sorted(job.drafts, key=lambda draft: draft.source.path):
         source = draft.source

@@ -50,6 +50,8 @@ class Job:
     drafts: list[Draft]
     restore: frozenset[str] = frozenset()
     """The changed defaults to restore: `external_directory` and `plan`."""
+    v1_starts: frozenset[str] = frozenset()
+    """On a first migration, the start folders that are not native already."""
     layered_as_v1: bool = False
     """V1's order of layers counts. `--assume-v1` does not undo V2's in files that are native already."""
     woken: set[tuple[str, str, str]] = field(default_factory=set)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.samples import markdown, rules
-from tests.support import migrated, read_tree
+from tests.support import migrated, read_tree, write_tree
 
 AGENT = ".opencode/agent/a.md"
 
@@ -135,6 +135,41 @@ def test_a_rename_that_would_kill_a_native_rule_stops_the_write(files, rule, spa
     assert "widening" in space.write({"opencode.json": {"permissions": rules(rule)}, **files}).codes(
         "--assume-v1"
     )
+
+
+def test_a_skill_in_a_configured_folder_keeps_its_id(space):
+    config = {"skills": {"paths": ["./my"]}, "permission": {"skill": {"deploy": "deny"}}}
+    space.write({"opencode.json": config, "my/ship-it/SKILL.md": markdown("name: deploy")})
+    assert (space.run("audit").code, space.run("--write").code, space.run("audit").code) == (1, 0, 0)
+    assert (space.project / "my/deploy/SKILL.md").exists()
+
+
+def test_a_rule_that_misses_a_skill_in_the_home_folder_is_an_error(space):
+    write_tree(space.home, {".claude/skills/ship-it/SKILL.md": markdown("name: deploy")})
+    space.write({"opencode.json": {"permission": {"skill": {"deploy": "deny"}}}})
+    assert "skill-missed" in space.codes("--write")
+    assert (space.run("audit").code, space.effect("build", "skill", "deploy")) == (1, "allow")
+
+
+@pytest.mark.parametrize(
+    ("written", "code"), [(["skill deploy deny"], 1), (["skill * deny", "skill ship-it allow"], 0)]
+)
+def test_a_native_rule_for_a_skills_name_fails_the_check(written, code, space):
+    space.write({"opencode.json": {"permissions": rules(*written)}, **SKILL})
+    assert (space.run("--check").code, space.run("audit").code) == (code, code)
+
+
+@pytest.mark.parametrize(
+    ("action", "pattern"), [("edit", "*/ship-it/*"), ("bash", ".opencode/skills/ship-it/run *")]
+)
+def test_a_rename_does_not_take_a_file_out_from_under_a_deny(action, pattern, space):
+    denies = {pattern: "deny"}
+    space.write(
+        {"opencode.json": {"permission": {action: denies}}, ".opencode/skills/ship-it/run": "", **SKILL}
+    )
+    assert "widening" in space.codes("--write")
+    denies[pattern.replace("ship-it", "deploy")] = "deny"
+    assert space.write({"opencode.json": {"permission": {action: denies}}}).run("--write").code == 0
 
 
 def test_tidy_folders(tmp_path):

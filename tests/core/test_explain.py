@@ -41,6 +41,8 @@ def test_a_lost_agent_does_not_pass_for_a_deny(space):
         (("shell", "ls && rm x"), "deny"),
         (("shell", "ls | rm x 2>&1"), "deny"),
         (("shell", "echo 'a; rm x'"), "allow"),
+        (("shell", "ls # ; rm x"), "allow"),
+        (("shell", "ls a#b; rm x"), "deny"),
         (("shell", "curl x"), "deny"),
         (("read", "./docs/../secrets/a"), "deny"),
         (("read", ".env"), "ask"),

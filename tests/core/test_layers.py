@@ -103,6 +103,36 @@ def test_the_outer_folder_still_wins_in_a_subdirectory(space):
     assert space.effect("build", "shell", "ls", folder="pkg") == "deny"
 
 
+def test_one_file_at_a_time_ends_like_all_at_once(space):
+    agent = markdown("mode: subagent\npermission:\n  bash:\n    git status: allow")
+    space.write({"opencode.json": {"permission": {"bash": "deny"}}, ".opencode/agent/a.md": agent})
+    first = space.run("--write", ".opencode")
+    assert "ocmigrate --assume-v1" in first.err
+    assert "global" not in first.err
+    assert space.run("--dry-run", ".opencode").out == ""
+    assert space.run("--write", "--assume-v1").code == 0
+    calls = (("shell", "git status"), ("shell", "ls"), ("read", "/etc/hosts"))
+    assert [space.effect("a", *call) for call in calls] == ["allow", "deny", "ask"]
+
+
+def test_a_native_package_does_not_cost_the_root_its_defaults(space):
+    native = {"demo/opencode.json": {"permissions": []}, "demo/.opencode/agents/b.md": "Primary on purpose."}
+    assert space.write({**PROJECT, **native, ".opencode/agent/a.md": "Hi."}).run("--write").code == 0
+    assert space.effect("build", "read", "/etc/hosts") == "ask"
+    assert "mode: all" in (space.project / ".opencode/agent/a.md").read_text()
+    assert (space.project / "demo/.opencode/agents/b.md").read_text() == "Primary on purpose."
+
+
+def test_dotfiles_are_not_renamed_from_under_the_global_folders_links(space):
+    space.write({".config/opencode/config.json": {"permission": {"bash": "deny"}}}).write_global(
+        {"AGENTS.md": ""}
+    )
+    (space.home / ".config/opencode/config.json").symlink_to(space.project / ".config/opencode/config.json")
+    assert "linked-from-global" in space.codes("--write")
+    assert space.run("--write", "--global").code == 0
+    assert space.effect("build", "shell", "ls") == "deny"
+
+
 def test_a_restored_mode_does_not_beat_a_written_one(space):
     space.write(
         {

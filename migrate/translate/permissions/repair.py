@@ -96,8 +96,8 @@ class _Repairer:
         v1_own, native_own = (self._v1(agent), self._native(agent)) if agent else ({}, {})
         top_tail = self._top_tail if agent else []
         wanted = [[*head, v1_top, native_top, *top_tail, v1_own, native_own, *tail]]
-        if (native_top or native_own) and (v1_top or v1_own):  # Both forms, so the stricter wins.
-            wanted.append([*head, native_top, native_own, v1_top, *top_tail, v1_own, *tail])
+        if (native_top and v1_top) or (native_own and v1_own):  # Both forms, so the stricter wins.
+            wanted.append([*head, native_top, v1_top, *top_tail, native_own, v1_own, *tail])
         if agent and (really_read := layers.without_leftovers(start, agent)) != layers.merged(start, agent):
             wanted += [[meant(really_read) if part is v1_own else part for part in parts] for parts in wanted]
         if agent and layers.woken_paths:  # They did not lift this agent's built-in denies in V1.

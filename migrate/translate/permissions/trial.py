@@ -39,11 +39,10 @@ class Trial:
         for personal in {False, any(draft.personal for draft in layers.job.drafts)}:
             old = [layers.merged(start, scope, personal=personal) for scope in scopes]
             native = [layers.unmerged(start, scope, personal=personal) for scope in scopes]
-            orders.append(
-                [clause for pair in zip(old, native, strict=True) for part in pair for clause in part]
-            )
-            if any(native):
-                orders.append([clause for part in native + old for clause in part])
+            for lower, upper in ((old, native), (native, old)) if any(native) else ((old, native),):
+                orders.append(
+                    [clause for pair in zip(lower, upper, strict=True) for part in pair for clause in part]
+                )
         for clauses in orders:
             before, after = (
                 grouped(pair for clause in clauses for pair in self._silent[clause]),
