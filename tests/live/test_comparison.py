@@ -11,6 +11,7 @@ from scripts.compare_comments import comments, lost_comments
 from scripts.compare_judge import decisions
 from scripts.compare_observe import Project
 from scripts.compare_random import random_case
+from scripts.compare_reports import reports_decision
 
 NEWEST = releases.V2[:1]
 DEFAULTS = [["*", "*", "allow"], ["read", "*.env.example", "allow"]]
@@ -93,3 +94,14 @@ def test_a_lost_comment_is_seen():
     tree = {"a.jsonc": b'{"url": "x://y" /* one */} // two', "b.md": b"---\na: 1 # three\n---\n# Heading"}
     assert lost_comments(comments(tree), tree) == []
     assert lost_comments(comments(tree), {"a.jsonc": b"// two"}) == ["/* one */", "# three"]
+
+
+def test_a_narrowing_counts_as_reported_only_by_a_finding_about_it():
+    v1, v2 = ({"agents": {"a": {"rules": DEFAULTS + rules}}} for rules in ([], [["glob", "*", "deny"]]))
+    (change,) = decisions(v1, v2)[1]
+
+    def reported(action):
+        detail = f'V1 allowed {action} "x" (built in), and V2 denies it (opencode.json:2), for a.'
+        return reports_decision([ocmigrate.Finding("narrower", "opencode.json", 2, None, detail)], change)
+
+    assert (reported("glob"), reported("grep")) == ("narrower", None)
