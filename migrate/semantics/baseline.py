@@ -1,9 +1,9 @@
 """The rules as the user wrote them: V1's reading of the V1 parts, plus the native parts.
 
-Where both forms decide a call, the stricter wins. No single list can say that, so such an agent has several:
-one with V1's rules last, and one with the native rules last. An agent's own rules beat top-level ones in both,
-whatever their form, as they do in both versions. Neither version read V1 rules that are left over in a native
-`agents` entry, so there are lists without those too: they can restrict, and never lift.
+Where both forms decide a call, the stricter wins. No single list can say that, so such an agent has
+several: one with V1's rules last, and one with the native rules last. An agent's own rules beat top-level
+ones in both, whatever their form, as they do in both versions. Neither version read V1 rules that are left
+over in a native `agents` entry, so there are lists without those too: they can restrict, and never lift.
 """
 
 from dataclasses import replace

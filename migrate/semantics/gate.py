@@ -77,7 +77,7 @@ class _Proof:
                 *blanket_allows(baseline),
                 *unreal_actions(migration.before, alone, as_errors=False),
             )
-            verdict.findings += unread_blocks(migration.before, "unread-rules")
+            verdict.findings += unread_blocks(migration.before, as_errors=False)
             for name, finding in limits(migration.before, alone, start, v1_defaults=migration.first):
                 verdict.limits[name] = None
                 verdict.findings.append(finding)
@@ -109,7 +109,8 @@ class _Proof:
             *missed_by_move(migration.moves, baseline, result, self.home),
         ]
         for difference, agents in grouped(missed):
-            detail = f"After a rename, {difference.before} would miss {difference.example(self.home)} ({names(agents)})."
+            call = difference.example(self.home)
+            detail = f"After a rename, {difference.before} would miss {call} ({names(agents)})."
             advice = "Nothing is written. Add the same rule for the new name, and run again."
             yield Finding("widening", *place_of(difference, self.somewhere), detail, advice)
         for difference, agents in grouped(

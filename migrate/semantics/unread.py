@@ -12,16 +12,16 @@ _LATE_HEADER = re.compile(r"(?:\s+-{3,}|-{4,})[ \t\r]*\n(?:(?!---).*\n)*?(permis
 _ALIKE = 0.85
 
 
-def unread_blocks(setup: Setup, code: str) -> Iterator[Finding]:
+def unread_blocks(setup: Setup, *, as_errors: bool) -> Iterator[Finding]:
     for source in setup.sources:
         if source.personal or source.kind in ("command", "skill"):
             continue
         if source.kind != "config" and (late := _LATE_HEADER.match(source.text.removeprefix("\ufeff"))):
             detail = f"The file does not open with exactly ---, so its `{late[1]}` is only prompt text."
             yield Finding(
-                code, source.path, late[0].count("\n") + 1, None, detail, "Make --- the first line."
+                "unread-rules", source.path, late[0].count("\n") + 1, None, detail, "Make --- the first line."
             )
-        yield from _misspelt(source, code)
+        yield from _misspelt(source, "misspelt-key" if as_errors else "unread-rules")
 
 
 def _misspelt(source: Source, code: str) -> Iterator[Finding]:

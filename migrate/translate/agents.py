@@ -175,6 +175,11 @@ def _join_variant(
             )
 
 
+def _must_gain_no_header(job: Job, draft: Draft) -> bool:
+    """It would join the prompt that includes this file, or bury a header that is a line too low."""
+    return draft.path in included(job) or draft.document.body.lstrip().startswith("---")
+
+
 def _keep_mode(job: Job, definitions: Definitions, name: str, start: str) -> None:
     everywhere = definitions.in_v1_order(name, start, personal=True)
     switch = next((d.switch for d in reversed(everywhere) if d.switch), None)
@@ -187,8 +192,12 @@ def _keep_mode(job: Job, definitions: Definitions, name: str, start: str) -> Non
     own = [definition for definition in alive if definition.start == start]
     if own and not any(d.mode for d in alive) and (wanted is None or (revived and wanted != "primary")):
         holder = own[0]
-        if holder.entry is None and not (holder.v1_syntax or revived) and holder.draft.path in included(job):
-            holder = definitions.add_entry(name, job.config_at(start))  # A new header would join that prompt.
+        if (
+            holder.entry is None
+            and not (holder.v1_syntax or revived)
+            and _must_gain_no_header(job, holder.draft)
+        ):
+            holder = definitions.add_entry(name, job.config_at(start))
         _add_mode(holder, wanted or "all")
         definitions.defaulted.add(holder)
     hidden = next(((d, entry) for d in reversed(project) if (entry := d.node.get("hidden"))), None)

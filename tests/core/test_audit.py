@@ -23,8 +23,14 @@ DENY = "permissions:\n  - {action: shell, resource: '*', effect: deny}"
         ({AGENT: markdown("disabled: false\npermission:\n  bash: deny")}, "dead-rule", 4, 'shell "x"', 1),
         ({AGENT: markdown(f"temperature: 1\n{DENY}")}, "dead-rule", 4, "V2 2.1.2 allows", 1),
         ({"opencode.json": {"permissions": {"bash": "deny"}}}, "dead-rule", 2, "not a list", 1),
-        ({"opencode.json": {"permisions": rules("edit * deny")}}, "dead-rule", 2, "Write `permissions`", 1),
-        ({AGENT: "\n" + markdown("permission:\n  bash: deny")}, "dead-rule", 3, "first line", 1),
+        (
+            {"opencode.json": {"permisions": rules("edit * deny")}},
+            "misspelt-key",
+            2,
+            "Write `permissions`",
+            1,
+        ),
+        ({AGENT: "\n" + markdown("permission:\n  bash: deny")}, "unread-rules", 3, "first line", 0),
         (
             {"opencode.json": {"permission": {"bash": "Deny"}}},
             "value-dropped",

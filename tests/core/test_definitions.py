@@ -35,6 +35,14 @@ def test_an_agent_with_no_header_gains_one(tmp_path):
     assert result.text(AGENT) == "---\nmode: all\n---\nJust a prompt.\n"
 
 
+def test_a_header_that_is_a_line_too_low_is_reported_and_not_buried(tmp_path):
+    result = migrate(
+        tmp_path, {AGENT: (text := "\n" + markdown("permission:\n  bash: deny"))}, assume_v1=True
+    )
+    assert result.text(AGENT) == text
+    assert "unread-rules" in result.codes
+
+
 def test_a_variant_survives_a_layer_that_changes_the_model(tmp_path):
     files = {
         "opencode.json": {"agent": {"a": {"model": "p/old", "variant": "high"}}},

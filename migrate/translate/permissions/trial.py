@@ -43,6 +43,9 @@ class Trial:
                 orders.append(
                     [clause for pair in zip(lower, upper, strict=True) for part in pair for clause in part]
                 )
+        if agent and (really_read := layers.without_leftovers(start, agent)) != layers.merged(start, agent):
+            top = layers.merged(start, None) + layers.unmerged(start, None)
+            orders.append(top + really_read + layers.unmerged(start, agent))
         for clauses in orders:
             before, after = (
                 grouped(pair for clause in clauses for pair in self._silent[clause]),
