@@ -32,8 +32,7 @@ def example_in(finding: Finding) -> Example | None:
     if not (found := _COMPARISON.search(finding.detail)):
         return None
     before, action, resource, after, agents = found.groups("*")
-    if action != "shell":
-        resource = re.sub("^~/", f"{HOME}/", resource)
+    resource = re.sub("^/home/you/" if action == "shell" else "^~/", f"{HOME}/", resource)
     return Example((action, resource), _EFFECTS[before[:5]], _EFFECTS[after[:5]], agents.split(", "))
 
 

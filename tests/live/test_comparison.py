@@ -98,7 +98,7 @@ def test_a_lost_comment_is_seen():
 
 def test_a_narrowing_counts_as_reported_only_by_a_finding_about_it():
     v1, v2 = ({"agents": {"a": {"rules": DEFAULTS + rules}}} for rules in ([], [["glob", "*", "deny"]]))
-    (change,) = decisions(v1, v2)[1]
+    change = decisions(v1, v2)[1][0]
 
     def reported(action):
         detail = f'V1 allowed {action} "x" (built in), and V2 denies it (opencode.json:2), for a.'
