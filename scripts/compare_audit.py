@@ -20,6 +20,7 @@ _AGENT_IN = {
     "agent-not-spawnable": re.compile(r"(.*?) had the mode"),
     "agent-revived": re.compile(r"switches (.*?) off"),
 }
+_ENV_PROMPT = {("read", "*.env", "ask"), ("read", "*.env.*", "ask")}  # built in, and reported as one
 _NEW_NAME = re.compile(r"calls it (.*)\.$")
 
 
@@ -37,6 +38,8 @@ def audit_faults(
         for agent in example.agents
         for rule in _deciding_in_v1(agent, example.check, v1)
     }
+    if dead & _ENV_PROMPT:
+        dead |= _ENV_PROMPT
     wider = {
         change.before: change
         for release in v2
