@@ -93,6 +93,8 @@ class Markdown:
         self._bom = _BOM if text.startswith(_BOM) else ""
         text = text.removeprefix(_BOM)
         newline = _newline(text)
+        if text.startswith("---\r") and not text.startswith("---\r\n"):
+            raise Unsupported("its lines end in CR alone; save it with LF or CRLF", 1)
         opening = _OPENING.match(text)
         self.has_header = opening is not None
         self._opening, self._closing, header, self.body = f"---{newline}", f"---{newline}", "", text

@@ -22,6 +22,7 @@ RULES = {"permission": {"bash": {f"c{n}": "deny" for n in range(limits.MAX_RULES
         (markdown("permission:\n  bash: Deny"), 3, "allow, ask or deny"),
         (markdown("hidden: yes"), 2, "true or false"),
         (markdown("? a\n: b"), 2, "written with ?"),
+        (markdown("mode: all").replace("\n", "\r"), 1, "CR alone"),
         (markdown("- a"), 2, "not a map"),
         ("---js\n{a: 1}\n---\n", 1, "only YAML and JSON"),
         (b"---\ndescription: caf\xe9\n---\n", 2, "UTF-8"),
