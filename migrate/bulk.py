@@ -1,8 +1,9 @@
 """Plans any number of targets on all cores, and yields the plans in the targets' order."""
 
+import gc
 import os
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,6 +19,18 @@ Purpose = Literal["preview", "write", "check", "audit"]
 _TARGETS_WORTH_A_POOL = 8
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """The many small objects of planning live until it ends, so collecting earlier only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Task(NamedTuple):
     target: Target
     options: Options
@@ -31,7 +44,8 @@ class Task(NamedTuple):
             # Under the lock, no other run can show this one a half-written project.
             with locked(self.target.root) if self.purpose == "write" else nullcontext():
                 notes = self._after_interruption()
-                plan = self._plan()
+                with _collecting_afterwards():
+                    plan = self._plan()
             plan = self._without_shared(plan)
             notes += _about_the_paths(self.target, plan)
             return with_findings(plan, (note for note in notes if not is_ignored(note, self.options.ignore)))
