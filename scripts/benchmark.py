@@ -191,6 +191,7 @@ def scaling(bench: Bench) -> Iterator[Row]:
         if plan.status != "pending":
             sys.exit(f"A large file was not migrated: {plan.findings[0].message}")
         render_diff(plan.changes, project)
+        gc.collect(0)  # A small plan would leave its garbage for the next one to pay for.
         return time.process_time() - started
 
     def megabytes(tree: Tree) -> float:

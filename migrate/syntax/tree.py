@@ -32,7 +32,7 @@ class Placeholder(str):
 
 
 class Node:
-    __slots__ = ("compact", "entries", "kind", "layout", "text", "value")
+    __slots__ = ("_index", "compact", "entries", "kind", "layout", "text", "value")
 
     def __init__(self, kind: Literal["map", "list", "scalar"], value: Any = None, text: str | None = None):
         self.kind = kind
@@ -44,6 +44,7 @@ class Node:
         self.layout: Any = None
         self.compact = False
         """Print this new container on one line."""
+        self._index: dict[str, Entry] | None = None
 
     @staticmethod
     def of(value: Any, *, compact: bool = False) -> Node:
@@ -79,6 +80,13 @@ class Node:
                 if entry.key == path[0] and entry.state == "live":
                     return entry if len(path) == 1 else entry.node.get(*path[1:])
         return None
+
+    def lookup(self, *path: str) -> Entry | None:
+        """`get` without the search, for a tree that is never edited."""
+        if self._index is None:
+            self._index = {entry.key: entry for entry in self.members()} if self.kind == "map" else {}
+        entry = self._index.get(path[0])
+        return entry.node.lookup(*path[1:]) if entry and len(path) > 1 else entry
 
     def members_at(self, *path: str) -> list[Entry]:
         entry = self.get(*path)

@@ -38,7 +38,7 @@ def written_providers(job: Job, draft: Draft, provider: str) -> Iterator[tuple[D
     """A provider's entries as the user wrote them, in the files around a draft, highest first."""
     for other in reversed(beside(job, draft) or [draft]):
         for key in ("providers", "provider"):
-            if (entry := as_written(other).get(key, provider)) and entry.node.kind == "map":
+            if (entry := as_written(other).lookup(key, provider)) and entry.node.kind == "map":
                 yield other, entry.node
 
 
@@ -48,15 +48,16 @@ def named_package(job: Job, draft: Draft, provider: str, model: str | None = Non
     paths: list[tuple[str, ...]] = [("package",), ("npm",)]
     of_model = [("models", model, *path) for path in [("package",), ("provider", "npm")]] if model else []
     for group in (of_model, paths):
-        for value in (node.value_at(*path) for node in nodes for path in group):
-            if isinstance(value, str):
+        for entry in (node.lookup(*path) for node in nodes for path in group):
+            if entry and isinstance(value := entry.value, str):
                 return value.removeprefix("aisdk:").replace(_OWN_PACKAGES, "@ai-sdk/")
     return None
 
 
 def package_of(job: Job, draft: Draft, provider: str, model: str | None = None) -> str | None:
     """The package that served it on V1. None for a provider that neither the files nor the catalog have."""
-    defined = any(node.members_at("models") for _, node in written_providers(job, draft, provider))
+    models = (node.lookup("models") for _, node in written_providers(job, draft, provider))
+    defined = any(entry and entry.node.entries for entry in models)
     fallback = provider_data("default_package") if defined else None
     return named_package(job, draft, provider, model) or _from_catalog(provider, model) or fallback
 

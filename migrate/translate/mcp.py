@@ -55,7 +55,7 @@ def _is_server(entry: Entry) -> bool:
 def _convert_file(job: Job, draft: Draft, mcp: Node) -> list[Entry]:
     """Returns the servers that were in V1 syntax."""
     legacy = [entry for entry in mcp.members() if _is_server(entry)]
-    settings = {entry.key: entry for entry in mcp.members() if entry not in legacy}
+    settings = {entry.key: entry for entry in mcp.members() if not _is_server(entry)}
     if timeout := settings.get("timeout"):
         _timeout(job, draft, timeout)
     holder = settings.get("servers")
@@ -70,7 +70,8 @@ def _convert_file(job: Job, draft: Draft, mcp: Node) -> list[Entry]:
     legacy = [entry for entry in legacy if _is_convertible(job, draft, entry) and _is_read(job, draft, entry)]
     if legacy:
         holder = holder or mcp.add("servers", {}, before=legacy[0])
-        in_v1_syntax += [_move_server(job, draft, entry, holder.node) for entry in legacy]
+        twins = {entry.key: entry for entry in holder.node.members()}
+        in_v1_syntax += [_move_server(job, draft, e, holder.node, twins.get(e.key)) for e in legacy]
         _mention_code_mode(job, draft, legacy)
     return [entry for entry in in_v1_syntax if entry.node.kind == "map"]
 
@@ -113,8 +114,7 @@ def _is_read(job: Job, draft: Draft, server: Entry) -> bool:
     return True
 
 
-def _move_server(job: Job, draft: Draft, server: Entry, servers: Node) -> Entry:
-    twin = servers.get(server.key)
+def _move_server(job: Job, draft: Draft, server: Entry, servers: Node, twin: Entry | None) -> Entry:
     if twin is None:
         _convert_server(job, draft, server.node)
         return servers.adopt(server)

@@ -19,7 +19,7 @@ def convert_variants(job: Job, draft: Draft, provider: str, model: Entry, packag
     removed = [e for e in declared.node.members() if e.node.value_at("disabled") is True] if declared else []
     written = list(written_providers(job, draft, provider))
     below = written[next((i for i, (d, _) in enumerate(written) if d is draft), len(written)) :]
-    lower = [found for d, entry in below if d is not draft and (found := entry.get("models", model.key))]
+    lower = [found for d, entry in below if d is not draft and (found := entry.lookup("models", model.key))]
     custom = is_custom(job, draft, provider)
     generates = custom and node.value_at("reasoning") is True and not node.get("reasoning_options")
     if any(found.node.get("variants") for found in lower):
