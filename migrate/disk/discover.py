@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -91,6 +92,10 @@ class _Search:
     met_global: bool = False
     _projects: dict[str, list[Sighting]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # Thousands of paths can lie below one folder, which is then listed once.
+        self._names_in = lru_cache(maxsize=64)(lambda folder: set(names_in(folder)))
+
     def claim(self, root: str, kind: TargetKind, writable: str, *starts: str) -> None:
         claim = self.claims.setdefault(root, _Claim(kind))
         claim.writable.add(writable)
@@ -133,7 +138,7 @@ class _Search:
         repository = repository_of(Path(folder))
         topmost = None
         for step in _upwards(self._outside_dot_folder(folder)):
-            names = set(names_in(step))
+            names = self._names_in(step)
             if step == os.path.join(self.walk.home, ".opencode") or is_config_folder(step, names):
                 return step, "folder"
             if repository:

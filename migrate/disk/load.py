@@ -88,14 +88,18 @@ def _personal_places(target: Target, files: DiskFiles) -> Iterator[Place]:
 
 def _listing(files: DiskFiles, place: Place) -> Iterator[Source]:
     """Each file in a place, as yet without its text."""
-    present = set(files.names(place.path))
+    only_configs = place.kind == "above" and not place.path.endswith(".opencode")
+    if only_configs:  # Not listed, because it may hold thousands of projects that all come here.
+        present = {name for name in _CONFIG_NAMES if files.exists(place.join(name))}
+    else:
+        present = set(files.names(place.path))
     for name in ("config.json", *_CONFIG_NAMES) if place.kind == "global" else _CONFIG_NAMES:
         if name in present and not _dangles(files, place.join(name)):
             yield Source(place.join(name), place, "config", name, "")
     if place.kind == "plain":
         foreign = [folder for folder in _FOREIGN_SKILL_FOLDERS if folder.partition("/")[0] in present]
         yield from _skills(files, place, [place.join(folder) for folder in foreign])
-    elif place.kind != "above" or place.path.endswith(".opencode"):
+    elif not only_configs:
         for kind in _DEFINITION_KINDS:
             for folder in _distinct(files, [place.join(n) for n in (f"{kind}s", kind) if n in present]):
                 for name in _markdown_below(files, folder, deep=kind != "mode"):

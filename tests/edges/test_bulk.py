@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 from ocmigrate import planning
+from ocmigrate.disk.load import load_setup
 from ocmigrate.disk.state import journal_entry, private_folder
+from ocmigrate.plans import Options
 
 from scripts import kill_writes
 
-from ..support import write_tree
+from ..support import target_at, write_tree
 from .test_cli import on_terminal
 from .trees import OCMIGRATE, V1_AGENT, V1_CONFIG, picture, project
 
@@ -30,6 +32,32 @@ def fleet():
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif"])
 def test_output_is_the_same_on_any_number_of_cores(run, fleet, form):
     assert run("-r", "--format", form, "--jobs", "1") == run("-r", "--format", form, "--jobs", "3")
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize("paths", [["-r"], NAMES, [f"{name}/opencode.json" for name in NAMES]])
+def test_the_folder_above_is_not_listed_for_each_project(run, monkeypatch, paths, in_git):
+    for name in NAMES:
+        write_tree(
+            name, {"opencode.json": {"tools": {"bash": False}}} | ({".git/HEAD": ""} if in_git else {})
+        )
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(
+        os, "listdir", lambda folder: listed.append(Path(folder).resolve()) or listdir(folder)
+    )
+    assert "12 projects: 12 pending" in run(*paths, "--dry-run", "--jobs", "1").stderr
+    assert Path(NAMES[0]).resolve() in listed
+    assert listed.count(Path.cwd()) <= 2
+
+
+def test_a_config_file_in_the_folder_above_is_read():
+    write_tree(".", {"opencode.jsonc": {"permission": {"bash": "deny"}}, "p/.git/HEAD": ""})
+    write_tree("p", {"opencode.json": {"username": "u"}})
+    setup, _ = load_setup(target_at(Path("p")), Options())
+    assert [(source.place.kind, source.name) for source in setup.sources] == [
+        ("above", "opencode.jsonc"),
+        ("plain", "opencode.json"),
+    ]
 
 
 def test_one_failure_does_not_stop_the_rest_and_a_rerun_takes_what_is_left(run, fleet):
