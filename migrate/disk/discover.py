@@ -151,7 +151,7 @@ class _Search:
                 topmost = topmost if shared else step
             if not repository and self.walk.is_shared(step):
                 break
-        if topmost is None and own_root and holds_definitions(folder, names_in(folder)):
+        if topmost is None and own_root and holds_definitions(folder, self._names_in(folder)):
             return folder, "folder"
         return topmost, "project"
 
@@ -170,7 +170,7 @@ class _Search:
         if root != self.walk.home:
             return root
         steps = [step for step in _upwards(folder) if step != root and _within(step, root)]
-        return next((step for step in reversed(steps) if is_configured(names_in(step))), folder)
+        return next((step for step in reversed(steps) if is_configured(self._names_in(step))), folder)
 
     def _add_project(self, root: str, folder: str, scope: str) -> None:
         if self.recursive and scope == root:
@@ -181,7 +181,7 @@ class _Search:
         starts = {sighting.folder for sighting in self._projects[root] if not sighting.is_config_folder}
         # What the user names counts even inside a folder that the walk prunes.
         steps = (step for step in _upwards(self._outside_dot_folder(folder)) if _within(step, root))
-        starts.update(step for step in steps if self.walk.counts_as_configured(step, set(names_in(step))))
+        starts.update(step for step in steps if self.walk.counts_as_configured(step, self._names_in(step)))
         for sighting in self._projects[root]:
             if sighting.is_config_folder and _within(sighting.folder, scope):
                 self._add_sighting(sighting, sighting.folder)
@@ -190,7 +190,7 @@ class _Search:
                 sighting.root == root for sighting in self.walk.below(scope, root, recursive=False)
             )
         else:
-            wanted = bool(starts) or is_config_repository(root, names_in(root))
+            wanted = bool(starts) or is_config_repository(root, self._names_in(root))
         if wanted:
             self.claim(root, "project", scope, *starts)
 
@@ -252,7 +252,7 @@ class _Search:
         for link in sorted(self.walk.links) if self.recursive else ():
             target = os.path.realpath(link)
             covered = any(step in self.searched or step in self.claims for step in _upwards(target))
-            if not covered and self.walk.counts_as_configured(target, set(names_in(target))):
+            if not covered and self.walk.counts_as_configured(target, self._names_in(target)):
                 yield "link-not-followed", link, f"It leads outside the given paths, to {target}."
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from ocmigrate import planning
+from ocmigrate.disk.discover import discover
 from ocmigrate.disk.load import load_setup
 from ocmigrate.disk.state import journal_entry, private_folder
 from ocmigrate.plans import Options
@@ -34,6 +35,14 @@ def test_output_is_the_same_on_any_number_of_cores(run, fleet, form):
     assert run("-r", "--format", form, "--jobs", "1") == run("-r", "--format", form, "--jobs", "3")
 
 
+def record_listings(monkeypatch):
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(
+        os, "listdir", lambda folder: listed.append(Path(folder).resolve()) or listdir(folder)
+    )
+    return listed
+
+
 @pytest.mark.parametrize("in_git", [True, False])
 @pytest.mark.parametrize("paths", [["-r"], NAMES, [f"{name}/opencode.json" for name in NAMES]])
 def test_the_folder_above_is_not_listed_for_each_project(run, monkeypatch, paths, in_git):
@@ -41,13 +50,19 @@ def test_the_folder_above_is_not_listed_for_each_project(run, monkeypatch, paths
         write_tree(
             name, {"opencode.json": {"tools": {"bash": False}}} | ({".git/HEAD": ""} if in_git else {})
         )
-    listed, listdir = [], os.listdir
-    monkeypatch.setattr(
-        os, "listdir", lambda folder: listed.append(Path(folder).resolve()) or listdir(folder)
-    )
+    listed = record_listings(monkeypatch)
     assert "12 projects: 12 pending" in run(*paths, "--dry-run", "--jobs", "1").stderr
     assert Path(NAMES[0]).resolve() in listed
     assert listed.count(Path.cwd()) <= 2
+
+
+def test_a_repository_is_not_listed_for_each_path_in_it(monkeypatch):
+    paths = [f"{name}/opencode.json" for name in NAMES]
+    write_tree(".", {".git/HEAD": ""} | {path: {"tools": {"bash": False}} for path in paths})
+    listed = record_listings(monkeypatch)
+    (target,) = discover(paths).targets
+    assert target.starts == ("", *NAMES)
+    assert listed.count(Path.cwd()) == 1
 
 
 def test_a_config_file_in_the_folder_above_is_read():
