@@ -3,15 +3,21 @@
 import os
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 
 def home_folder() -> Path | None:
     """None for a user with neither `HOME` nor an account, as in many containers."""
-    try:
-        return Path.home()
-    except RuntimeError:
+    home = os.path.expanduser("~")  # A plan asks a dozen times, and `Path.home` takes ten times as long.
+    if home.startswith("~"):
         return None
+    return _as_path(home)
+
+
+@lru_cache(maxsize=1)
+def _as_path(folder: str) -> Path:
+    return Path(folder)
 
 
 def global_folder() -> Path | None:

@@ -78,7 +78,7 @@ def _compared(old: list[bytes], new: list[bytes], stretch: Stretch) -> Iterator[
             old_from, old_to = (old_start + old_size * step // pieces for step in (piece, piece + 1))
             new_from, new_to = (new_start + new_size * step // pieces for step in (piece, piece + 1))
             yield from _compared(old, new, _trimmed(old, new, Stretch(old_from, old_to, new_from, new_to)))
-    elif not set(old[old_start:old_end]).isdisjoint(new[new_start:new_end]):
+    elif old_size and not set(old[old_start:old_end]).isdisjoint(new[new_start:new_end]):
         matcher = SequenceMatcher(None, old[old_start:old_end], new[new_start:new_end], autojunk=False)
         for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
             if tag != "equal":

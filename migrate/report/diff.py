@@ -32,10 +32,10 @@ class FilePatch(NamedTuple):
 
     change: Change
     header: list[bytes]
-    hunks: list[bytes]
+    hunks: bytes
 
     def __bytes__(self) -> bytes:
-        return b"".join(self.header + self.hunks)
+        return b"".join(self.header) + self.hunks
 
     @property
     def line_counts(self) -> LineCounts:
@@ -48,23 +48,22 @@ def render_diff(changes: Iterable[Change], base: Path) -> bytes:
 
 
 def line_counts(change: Change) -> LineCounts:
-    return _counted(hunk_lines(change))
+    return _counted(_hunks_of(change))
 
 
-def _counted(hunks: list[bytes]) -> LineCounts:
-    signs = [line[:1] for line in hunks]
-    return LineCounts(signs.count(b"+"), signs.count(b"-"))
+def _counted(hunks: bytes) -> LineCounts:
+    return LineCounts(hunks.count(b"\n+"), hunks.count(b"\n-"))
 
 
 def file_patches(changes: Iterable[Change], base: Path) -> Iterator[FilePatch]:
     # Deletions come first: git would take one that follows a rename to its path for the renamed file.
     for change in sorted(changes, key=lambda change: (change.after is not None, change.path.as_posix())):
         if change.old_path != change.path or change.before != change.after:
-            yield FilePatch(change, list(_header(change, base)), hunk_lines(change))
+            yield FilePatch(change, list(_header(change, base)), _hunks_of(change))
 
 
-def hunk_lines(change: Change) -> list[bytes]:
-    return list(_hunks(_lines(change.before), _lines(change.after)))
+def _hunks_of(change: Change) -> bytes:
+    return b"".join(_hunks(lines_of(change.before), lines_of(change.after)))
 
 
 def _header(change: Change, base: Path) -> Iterator[bytes]:
@@ -116,7 +115,7 @@ def _label(sign: bytes, name: bytes) -> bytes:
     return b"%s %s\n" % (sign, _quoted(name))
 
 
-def _lines(content: bytes | None) -> list[bytes]:
+def lines_of(content: bytes | None) -> list[bytes]:
     """Git ends a line at a line feed and nowhere else, unlike `splitlines`."""
     return BytesIO(content or b"").readlines()
 
@@ -131,11 +130,11 @@ def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
             _span(group[0].new_start - lead, group[-1].new_end + tail),
         )
         for edit in group:
-            yield from _marked(b" ", old[position : edit.old_start])
-            yield from _marked(b"-", old[edit.old_start : edit.old_end])
-            yield from _marked(b"+", new[edit.new_start : edit.new_end])
+            yield _marked(b" ", old[position : edit.old_start])
+            yield _marked(b"-", old[edit.old_start : edit.old_end])
+            yield _marked(b"+", new[edit.new_start : edit.new_end])
             position = edit.old_end
-        yield from _marked(b" ", old[position:end])
+        yield _marked(b" ", old[position:end])
 
 
 def _nearby(edits: Iterable[Stretch]) -> list[list[Stretch]]:
@@ -154,9 +153,10 @@ def _span(start: int, end: int) -> bytes:
     return b"%d,%d" % (start + 1, end - start)
 
 
-def _marked(sign: bytes, lines: list[bytes]) -> list[bytes]:
-    marked = [sign + line for line in lines]
-    if marked and not marked[-1].endswith(b"\n"):  # Only a file's last line can lack it.
-        marked[-1] += b"\n"
-        marked.append(b"\\ No newline at end of file\n")
+def _marked(sign: bytes, lines: list[bytes]) -> bytes:
+    if not lines:
+        return b""
+    marked = sign + sign.join(lines)
+    if not marked.endswith(b"\n"):  # Only a file's last line can lack it.
+        marked += b"\n\\ No newline at end of file\n"
     return marked

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unidiff.patch import PatchedFile, PatchSet
 
-from .diff import FilePatch
+from .diff import FilePatch, lines_of
 
 # unidiff refuses some names that git takes, such as one that holds ` b/`, and only the hunks matter here.
 _PLAIN_HEADER = ("--- a\n", "+++ b\n")
@@ -23,8 +23,8 @@ def styled_lines(patch: FilePatch) -> Iterator[tuple[str, str | None]]:
             yield str(line).removesuffix("\n").removesuffix("\r"), _LINE_STYLES.get(line.line_type)
 
 
-def _parsed(hunks: list[bytes]) -> PatchedFile:
-    return PatchSet([*_PLAIN_HEADER, *map(_decoded, hunks)])[0]
+def _parsed(hunks: bytes) -> PatchedFile:
+    return PatchSet([*_PLAIN_HEADER, *map(_decoded, lines_of(hunks))])[0]
 
 
 def _decoded(line: bytes) -> str:

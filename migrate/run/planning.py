@@ -31,8 +31,16 @@ from .coverage import coverage_findings, source_records, unproved, without_varia
 _WRITTEN_BY_A_MIGRATION = ("permissions", "agents", "providers")
 
 
-def plan_target(target: Target, options: Options, global_changes: Sequence[Change] = ()) -> Plan:
-    """`global_changes` are those that the same run makes outside the target, written already or not."""
+def plan_target(
+    target: Target,
+    options: Options,
+    global_changes: Sequence[Change] = (),
+    migrated: list[Source] | None = None,
+) -> Plan:
+    """`global_changes` are those that the same run makes outside the target, written already or not.
+
+    The new sources are added to `migrated`.
+    """
     setup, findings = load_setup(target, options, [_undone(change) for change in global_changes])
     if options.keep_v1 or _was_kept(setup):
         from ..gate.both.proof import refused_by_v1
@@ -55,7 +63,11 @@ def plan_target(target: Target, options: Options, global_changes: Sequence[Chang
         if options.bridge and _may_be_migrated(setup):
             setup, findings = _with_what_was_set_aside(target, setup, findings)
         with shared_budget(setup, options):
-            return _plan(target, options, setup, personal, findings, global_changes)
+            job = _translated(setup, options, personal)
+            outputs = {draft: output_of(draft, job) for draft in job.drafts if not draft.personal}
+            if migrated is not None:
+                migrated += outputs.values()
+            return _plan(target, options, setup, job, outputs, findings, global_changes)
     except NotProven:
         return finished(target, setup, options, [*findings, not_proven(setup)])
 
@@ -83,13 +95,12 @@ def _plan(
     target: Target,
     options: Options,
     loaded: Setup,
-    personal: tuple[Source, ...],
+    job: Job,
+    outputs: dict[Draft, Source],
     findings: list[Finding],
     elsewhere: Sequence[Change],
 ) -> Plan:
-    """`personal` holds the user's own layers as they will be after this run."""
-    job = _translated(loaded, options, personal)
-    outputs = {draft: output_of(draft, job) for draft in job.drafts if not draft.personal}
+    """Checks and proves a finished translation."""
     findings = [*findings, *job.findings, *prompt_findings(job), *server_findings(loaded, options)]
     if job.first_migration:
         findings += skill_findings(job.setup)
@@ -118,7 +129,7 @@ def _plan(
     # The models get the sources as values. Only generated code is looked up on the disk as it will be.
     code = [change for change in (*written.changes, *elsewhere) if _is_code(change)]
     files_after = DiskFiles(target, code)
-    migration = _migration(job, personal, outputs, written, files_after)
+    migration = _migration(job, outputs, written, files_after)
     if options.keep_v1:
         from ..gate.both.proof import prove_for_both
         from ..keep_v1.record import write_record
@@ -154,6 +165,7 @@ def _was_kept(setup: Setup) -> bool:
 
 
 def _translated(loaded: Setup, options: Options, personal: tuple[Source, ...]) -> Job:
+    """`personal` holds the user's own layers as they will be after this run."""
     if options.keep_v1:
         from ..keep_v1.stages import translate_for_both
 
@@ -219,9 +231,8 @@ def _stop_the_project(findings: Iterable[Finding]) -> bool:
     return any(finding.kind.stops == "project" for finding in findings)
 
 
-def _migration(
-    job: Job, personal: tuple[Source, ...], outputs: dict[Draft, Source], written: Outputs, files: Files
-) -> Migration:
+def _migration(job: Job, outputs: dict[Draft, Source], written: Outputs, files: Files) -> Migration:
+    personal = job.upcoming
     after = on_disk = replace(job.setup, sources=(*personal, *outputs.values()), files=files)
     if written.held_back:
         on_disk = replace(after, sources=(*personal, *_on_disk(job.setup, outputs, written.held_back)))

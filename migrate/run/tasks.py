@@ -14,6 +14,7 @@ from ..disk.state import has_personal_jobs, interrupted_run, locked
 from ..findings import Finding
 from ..outcomes import RefusalError, file_name, is_ignored, with_findings
 from ..plans import JOBS_FILE, Change, Options, Plan, Purpose, SourceRecord, Target
+from ..setups import Source
 
 if TYPE_CHECKING:
     from .jobs.follow_up import FollowUp
@@ -25,6 +26,8 @@ class Task(NamedTuple):
     purpose: Purpose
     pending: tuple[Change, ...] = ()
     """Changes of the same run that this target can see."""
+    outputs: list[Source] | None = None
+    """Takes the migrated files, which the gate has parsed, so that recording the jobs need not."""
 
     def run(self) -> Plan:
         """A fault gives a failed plan, and no exception."""
@@ -50,7 +53,7 @@ class Task(NamedTuple):
     def _finished_plan(self) -> Plan:
         """Findings are ignored last, so that `--ignore` has no say in what is recorded or is stale."""
         ignore = self.options.ignore
-        task = self._replace(options=replace(self.options, ignore=()))
+        task = self._replace(options=replace(self.options, ignore=()), outputs=[])
         plan = task._plan_with_notes()
         if task._has_jobs_to_follow(plan):
             plan = task.follow_up().applied_to(plan)
@@ -73,9 +76,9 @@ class Task(NamedTuple):
         from .jobs.follow_up import FollowUp  # Few projects have any.
 
         def plan_for(options: Options, purpose: Purpose) -> Plan:
-            return self._replace(options=options, purpose=purpose)._plan_with_notes()
+            return self._replace(options=options, purpose=purpose, outputs=None)._plan_with_notes()
 
-        return FollowUp(self.target, self.options, self.pending, plan_for)
+        return FollowUp(self.target, self.options, self.pending, plan_for, self.outputs or ())
 
     def _plan_with_notes(self) -> Plan:
         with ExitStack() as held:
@@ -112,7 +115,7 @@ class Task(NamedTuple):
             return audit_target(part, self.options)
         from .planning import plan_target
 
-        return plan_target(part, self.options, pending)
+        return plan_target(part, self.options, pending, self.outputs)
 
     def _handle_interrupted_write(self) -> list[Finding]:
         """Only a run that writes may roll it back. A check depends on nothing outside the repository."""

@@ -23,8 +23,8 @@ def link_findings(target: Target, changes: Sequence[Change]) -> Iterator[Finding
     for change in changes:
         if change.moved_from or change.after is None:
             gone.append(change.moved_from or change.path)
-        is_code = change.path.is_relative_to(target.root / _CODE_FOLDER)
-        if change.before is None and target.kind == "folder" and not is_code:
+        is_new_in_folder = change.before is None and target.kind == "folder"
+        if is_new_in_folder and not change.path.is_relative_to(target.root / _CODE_FOLDER):
             new.append(change.path)
     if not gone and not new:
         return

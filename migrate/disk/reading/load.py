@@ -23,14 +23,20 @@ _MACOS_RESOURCE_MARK = b"\x00\x05\x16\x07"
 
 
 def load_setup(
-    target: Target, options: Options, pending: Sequence[Change] = (), *, like_v2: bool = False
+    target: Target,
+    options: Options,
+    pending: Sequence[Change] = (),
+    *,
+    like_v2: bool = False,
+    parsed: Iterable[Source] = (),
 ) -> tuple[Setup, list[Finding]]:
     """The readable files, as they would be after `pending`, and a finding for each of the others.
 
-    With `like_v2`, a bad value in a config file costs only what V2 drops for it.
+    With `like_v2`, a bad value in a config file costs only what V2 drops for it. A file that equals one
+    of the `parsed` sources is not parsed again.
     """
     files = DiskFiles(target, pending)
-    loader = _SourceLoader(files, like_v2)
+    loader = _SourceLoader(files, like_v2, {source: source for source in parsed})
     environment = {}
     if options.read_global:
         environment = {name: value for name, value in os.environ.items() if name.startswith("OPENCODE_")}
@@ -93,6 +99,7 @@ class _SourceLoader:
 
     files: DiskFiles
     like_v2: bool
+    parsed: dict[Source, Source]
     sources: list[Source] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     unproved: list[Unproved] = field(default_factory=list)
@@ -143,6 +150,8 @@ class _SourceLoader:
                 self.findings.append(Finding("macos-resource-file", listed.path, None, None, detail))
             return
         source = replace(listed, text=content.decode("utf-8", "surrogateescape"))
+        if self.parsed:
+            source = self.parsed.get(source, source)
         if source.kind == "config" and source.place.is_above_git_root:
             list(drop_bad_values(source))  # Only V2 reads it, and keeps the rest of it.
         elif source.kind == "config" and self.like_v2:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ...disk.job_files import personal_jobs, read_jobs_file
+from ...disk.reading.load import load_setup
 from ...findings import Finding
 from ...outcomes import with_findings
 from ...plans import JOBS_FILE, Change, Options, Plan, Purpose, Target
+from ...setups import Source
 from .acceptance import stale_findings, with_accepted
 from .entries import JobEntry, JobsFile, fault, parse_jobs
 from .open_jobs import still_open, with_jobs_recorded
@@ -20,6 +22,8 @@ class FollowUp:
     pending: Sequence[Change]
     plan_for: Callable[[Options, Purpose], Plan]
     """Plans the target afresh, with no regard to the file."""
+    migrated: Sequence[Source] = ()
+    """The plan's new sources, parsed already."""
 
     def __post_init__(self) -> None:
         self.content: bytes | None = None
@@ -36,9 +40,9 @@ class FollowUp:
         reopened = self._open(plan, self.options)
         hides_jobs = plan.changes and not self.options.keep_v1  # Files that stay V1's go on showing them.
         if hides_jobs and any(finding.is_recorded for finding in plan.findings):
-            plan = with_jobs_recorded(
-                plan, self.target, self.options, self.pending, self.jobs.of("open"), self.content
-            )
+            changes = [*self.pending, *plan.changes]
+            result, _ = load_setup(self.target, self.options, changes, parsed=self.migrated)
+            plan = with_jobs_recorded(plan, self.target, result, self.jobs.of("open"), self.content)
         # On native files, the restriction that a write cancelled passes for one that the project overrides.
         cancelled = {
             (finding.file, finding.field) for finding in reopened if finding.code == "global-cancelled"

@@ -8,6 +8,7 @@ from ...disk.reading.load import load_setup
 from ...findings import Finding
 from ...outcomes import file_name, with_findings
 from ...plans import JOBS_FILE, Change, Options, Plan, Target
+from ...setups import Setup
 from .conditions import Inspector
 from .entries import JobEntry, finding_identity, is_outside, with_entries, without_lines
 
@@ -43,16 +44,10 @@ def _as_finding(entry: JobEntry) -> Finding:
 
 
 def with_jobs_recorded(
-    plan: Plan,
-    target: Target,
-    options: Options,
-    pending: Sequence[Change],
-    known: Iterable[JobEntry],
-    content: bytes | None,
+    plan: Plan, target: Target, result: Setup, known: Iterable[JobEntry], content: bytes | None
 ) -> Plan:
     """What concerns one user's own layers stays out of the repository, and is kept for that user."""
-    setup, _ = load_setup(target, options, [*pending, *plan.changes])
-    alone, in_context = Inspector(setup.without_personal()), Inspector(setup)
+    alone, in_context = Inspector(result.without_personal()), Inspector(result)
     files = DiskFiles(target)
     is_plain = content is not None or not files.exists(JOBS_FILE)
     may_share = is_plain and files.writable(JOBS_FILE) and not files.is_link(JOBS_FILE)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...findings import Finding
 from ...setups import Place
@@ -24,6 +24,13 @@ _PACKAGE_PART = "packages.js"
 
 Identity = tuple[str, str]
 """A module's real path or its package, and the name that it has as a tool."""
+
+
+@lru_cache(maxsize=128)
+def _imports(name: str, text: str) -> frozenset[str]:
+    """The other files of the bridge that one of them imports."""
+    folder = posixpath.dirname(name)
+    return frozenset(paths.join(folder, specifier) for specifier in _OWN_IMPORT.findall(text))
 
 
 class BridgeFolder:
@@ -80,9 +87,7 @@ class BridgeFolder:
         start = text_of("bridge.js") or ""
         needed = ["bridge.js", *(name for name, is_used in parts.items() if is_used and name in start)]
         for name in needed:
-            specifiers = _OWN_IMPORT.findall(text_of(name) or "")
-            imported = {paths.join(posixpath.dirname(name), specifier) for specifier in specifiers}
-            needed += sorted(imported.difference(needed))
+            needed += sorted(_imports(name, text_of(name) or "").difference(needed))
         return needed
 
     @cached_property

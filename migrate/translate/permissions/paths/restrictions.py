@@ -5,6 +5,8 @@ project in `~/src`. So the restrictions that it would lift are repeated after it
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 
 from ....opencode.platforms import has_drive
 from ..rules.arithmetic import Arithmetic
@@ -92,7 +94,10 @@ def _with_drives(rules: Rules) -> Rules:
 
 
 def _for_outside_files(action: str, stack: Stack) -> Rules:
-    rules = []
-    for rule in rules_for(action, stack):
-        rules += [rule._replace(resource=pattern) for pattern in only_outside(rule.resource)]
-    return tuple(rules)
+    return tuple(chain.from_iterable(map(_only_outside, rules_for(action, stack))))
+
+
+@lru_cache(maxsize=1024)
+def _only_outside(rule: NativeRule) -> Rules:
+    """The agents of a project share most of their rules."""
+    return tuple(rule._replace(resource=pattern) for pattern in only_outside(rule.resource))
