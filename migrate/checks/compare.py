@@ -1,7 +1,9 @@
 """Compares two readings of one agent over every call, and says which differences the promise excepts."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from contextvars import Context
+from functools import cache, lru_cache
+from itertools import chain
 from operator import ne
 from typing import NamedTuple
 
@@ -20,7 +22,8 @@ from .search import MOST_PAIRS, Decisions, EffectTest, Sampling, disagreements
 
 _Clash = tuple[Calls, str, Rule, Rule]
 """An example with its kind, and the rule that decides it on each side."""
-KnownClashes = dict[tuple[Calls, tuple[tuple[Block, ...], ...], tuple[Block, ...]], list[_Clash]]
+_Lists = tuple[tuple[Block, ...], ...]
+KnownClashes = dict[tuple[Calls, _Lists, tuple[Block, ...]], list[_Clash]]
 """Results by the blocks that had a say in them, which agents share."""
 
 
@@ -283,7 +286,7 @@ def differences(
     for key in zip(kinds, old_lists, concerned(after.blocks, kinds), strict=True):
         clashes = known.get(key)
         if clashes is None:
-            clashes = known[key] = _clashes_in_any_parent(*key, home, interest)
+            clashes = known[key] = _new_clashes(*key, home, interest)
         for kind, text, old, new in clashes:
             pair = kind.v2_action, old, new
             if pair in seen:
@@ -292,6 +295,25 @@ def differences(
             if difference.wider or interest.other_drives or not _is_on_other_drive(difference):
                 seen.add(pair)
                 yield difference
+
+
+def _new_clashes(
+    calls: Calls, before: _Lists, after: tuple[Block, ...], home: str, interest: Interest
+) -> list[_Clash]:
+    if before == (after,):
+        return []
+    for block in chain(after, *before):
+        if block.level != "built-in":
+            return _clashes_in_any_parent(calls, before, after, home, interest)
+    return _built_in_clashes(calls, before, after, home, interest)
+
+
+@lru_cache(maxsize=512)
+def _built_in_clashes(
+    calls: Calls, before: _Lists, after: tuple[Block, ...], home: str, interest: Interest
+) -> list[_Clash]:
+    """The same in every project, and so charged to the budget of none."""
+    return Context().run(_clashes_in_any_parent, calls, before, after, home, interest)
 
 
 def _clashes_in_any_parent(

@@ -87,6 +87,8 @@ class DiskFiles:
         self._real_paths: dict[str, str] = {}
         self._own_modes: dict[str, int] = {}
         self._listings: dict[str, list[str]] = {}
+        self._absent: set[str] = set()
+        """Paths with no folder on disk. Most questions are about generated files, in a folder yet to come."""
 
     def spell(self, path: Path) -> str:
         """An outside path as `Source.path` has it."""
@@ -146,9 +148,19 @@ class DiskFiles:
 
     def _own_mode(self, located: str) -> int:
         """Of a link itself, not of its pointee."""
-        if located not in self._own_modes:
-            self._own_modes[located] = _mode(located, follow_links=False)
-        return self._own_modes[located]
+        if located in self._own_modes:
+            return self._own_modes[located]
+        mode = 0
+        if not self._lacks_its_folder(located):
+            mode = _mode(located, follow_links=False)
+        if not mode:
+            self._absent.add(located)
+        self._own_modes[located] = mode
+        return mode
+
+    def _lacks_its_folder(self, located: str) -> bool:
+        folder, _, name = located.rpartition("/")
+        return folder in self._absent and name != ".."
 
     def _pending_link_on(self, located: str) -> Change | None:
         for link in self._pending_links:
@@ -186,6 +198,8 @@ class DiskFiles:
             return file.read(size)
 
     def read(self, path: str) -> bytes | None:
+        if not self._pending and self._lacks_its_folder(self.locate(path)):
+            return None
         try:
             return self.read_at_most(path)
         except (OSError, ValueError) as error:
@@ -230,6 +244,7 @@ class DiskFiles:
             names = set(os.listdir(located))
         except (OSError, ValueError) as error:
             raise_unless_absent(error, located)
+            self._absent.add(located)
             names = set()
         for path, change in self._pending.items():
             if path.startswith(located + os.sep):

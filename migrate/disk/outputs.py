@@ -83,7 +83,7 @@ class _OutputCollector:
         for path, content in self._new_contents.items():
             if path in outputs.held_back:
                 continue
-            if path in self._job.written and self._real_name(path) in vacated:
+            if vacated and path in self._job.written and self._real_name(path) in vacated:
                 outputs.changes.append(Change(self._real_name(path), None, content))
             else:
                 self._add_content(path, content)
@@ -140,10 +140,12 @@ class _OutputCollector:
     def _add_content(self, path: str, content: bytes | None) -> None:
         """An edit goes through a link, and a deletion removes the link itself."""
         if content is None:
-            unchanged = as_it_is(self._real_name(path), None)
+            change = replace(as_it_is(self._real_name(path), None), after=None)
+        elif self._files.exists(path):
+            real = Path(self._files.real_path(path))
+            change = replace(as_it_is(real, self._old_contents.get(path)), after=content)
         else:
-            unchanged = as_it_is(Path(self._files.real_path(path)), self._old_contents.get(path))
-        change = replace(unchanged, after=content)
+            change = Change(Path(self._files.real_path(path)), None, content)
         if self._by_real_path.setdefault(change.path, change) != change:
             detail = "Links make it part of two layers, which need different changes."
             self._outputs.findings.append(Finding("link-conflict", path, 1, None, detail))

@@ -51,7 +51,7 @@ def _same_in_order(one: Node, other: Node) -> bool:
         return False
     if one.kind == "scalar":
         return str(one.value) == str(other.value)
-    members, other_members = one.members(), other.members()
+    members, other_members = one.live_entries(), other.live_entries()
     if len(members) != len(other_members):
         return False
     for member, twin in zip(members, other_members, strict=True):

@@ -34,10 +34,11 @@ def _twins(migration: Migration) -> Iterator[list[Source]]:
         if source.kind in ("agent", "mode"):
             by_id.setdefault((source.place, source.kind, identity(source)), []).append(source)
     for twins in by_id.values():
-        differ = len({source.text for source in twins}) > 1
+        if len({source.text for source in twins}) < 2:
+            continue
         is_migrated = migration.keeps_v1 or any(source not in migration.after.sources for source in twins)
         is_v1_context = twins[0].personal and migration.first
-        if differ and (is_migrated or is_v1_context):
+        if is_migrated or is_v1_context:
             yield sorted(twins, key=lambda source: source.path)
 
 

@@ -238,12 +238,11 @@ def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions
 
 
 def _project(block: Block, calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
-    pairs = _patterns_with_rules(block, calls, home)
-    if not pairs:
-        return (), ()
-    decisions = tuple([(pattern, rule.effect) for pattern, rule in pairs])
-    rules = tuple([rule for _, rule in pairs])
-    return decisions, rules
+    decisions, rules = [], []
+    for pattern, rule in _patterns_with_rules(block, calls, home):
+        decisions.append((pattern, rule.effect))
+        rules.append(rule)
+    return tuple(decisions), tuple(rules)
 
 
 def _patterns_with_rules(block: Block, calls: Calls, home: str) -> list[tuple[str, Rule]]:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from .jsonc import JsonParser, comments_in, layout_of
 from .jsonc_print import JsonPrinter
-from .tree import Entry, Node, ParseError, Unsupported
+from .tree import Node, ParseError, Unsupported
 
 _BOM = "\ufeff"
 _OPENING = re.compile(r"---(?!-)([^\n]*?)(?:\r?\n|\Z)")
@@ -41,9 +41,8 @@ def parse_document(
     """Raises ParseError. Without `comments_allowed`, JSON that has no comment never gains one."""
     document = MarkdownDocument(text) if markdown else JsonDocument(text, comments_allowed=comments_allowed)
     if editable:
-        document.prepare_for_edits()
-    else:
-        document.root.seal()
+        return document.editable_copy()
+    document.root.seal()
     return document
 
 
@@ -59,16 +58,6 @@ def _split_bom(text: str) -> tuple[str, str]:
     return "", text
 
 
-def _snapshot(root: Node) -> list[object]:
-    """Equal before and after exactly if no verb has been used in between."""
-    state: list[object] = []
-    entries: list[Entry] = list(root.entries)
-    for entry in entries:
-        state += entry, entry.key, entry.node, entry.state, entry.parent
-        entries += entry.node.entries
-    return state
-
-
 class JsonDocument:
     body = ""
     repaired = False
@@ -79,22 +68,17 @@ class JsonDocument:
         self._content = content or "{}\n"  # V1 reads an empty file as an empty object.
         self._before, self.root, self._after = JsonParser(self._content, first_line).document()
         self.comments_allowed = comments_allowed
-        self._as_parsed: list[object] | None = None
+        self._as_parsed = self.root
 
     def editable_copy(self) -> "JsonDocument":
         document = copy(self)
         document.root = self.root.copy()
-        document.prepare_for_edits()
         return document
 
-    def prepare_for_edits(self) -> None:
-        self._as_parsed = _snapshot(self.root)
-        self._printer = JsonPrinter.like(self.root, _newline(self._text))
-
     def render(self) -> str:
-        if self._as_parsed is None or _snapshot(self.root) == self._as_parsed:
+        if self.root.is_untouched_copy_of(self._as_parsed):
             return self._text
-        printer = self._printer
+        printer = JsonPrinter.like(self._as_parsed, _newline(self._text))
         if not self.comments_allowed and not self.comments():
             printer = printer.strict()
         return self._bom + self._before + printer.node(self.root, layout_of(self.root).indent) + self._after
@@ -117,7 +101,6 @@ class MarkdownDocument:
         self._text = text
         self._bom, content = _split_bom(text)
         self._newline = _newline(content)
-        self._as_parsed: list[object] | None = None
         self._json: JsonDocument | None = None
         header, after_dashes = self._split(content)
         language = after_dashes.strip()
@@ -128,6 +111,7 @@ class MarkdownDocument:
             self._read_yaml(header, after_dashes)
         else:
             raise Unsupported("the opening --- is followed by text; only YAML and JSON headers are read", 1)
+        self._as_parsed = self.root
 
     def _split(self, content: str) -> tuple[str, str]:
         """Returns the header, and what follows the opening dashes on their line."""
@@ -171,25 +155,18 @@ class MarkdownDocument:
             document.root = document._json.root
         else:
             document.root = self.root.copy()
-            document._header = replace(self._header, root=document.root)
-        document.prepare_for_edits()
         return document
 
-    def prepare_for_edits(self) -> None:
-        from .yaml_print import writer_like
-
-        self._as_parsed = _snapshot(self.root)
-        if self._json:
-            self._json.prepare_for_edits()
-        else:
-            self._writer = writer_like(self._header, self._newline)
-
     def render(self) -> str:
-        from .yaml_print import print_header
+        from .yaml_print import print_header, writer_like
 
-        if self._as_parsed is None or _snapshot(self.root) == self._as_parsed:
+        if self.root.is_untouched_copy_of(self._as_parsed):
             return self._text
-        header = self._json.render() if self._json else print_header(self._header, self._writer)
+        if self._json:
+            header = self._json.render()
+        else:
+            writer = writer_like(self._header, self._newline)
+            header = print_header(replace(self._header, root=self.root), writer)
         return self._bom + self._opening + header + self._closing + self.body
 
     def comments(self) -> list[str]:

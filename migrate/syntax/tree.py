@@ -71,6 +71,8 @@ class Node:
     @staticmethod
     def of(value: Any, *, compact: bool = False) -> Node:
         """A tree for plain data, which may hold nodes."""
+        if isinstance(value, str):
+            return Node("scalar", value)
         if isinstance(value, Node):
             return value
         if isinstance(value, dict):
@@ -96,8 +98,12 @@ class Node:
         if self._index is not None:
             return [*self._index.values()]
         if self.kind != "map" or len(self.entries) < 2:
-            return [entry for entry in self.entries if entry.state == "live"]
+            return self.live_entries()
         return [*self._members_by_key().values()]
+
+    def live_entries(self) -> list[Entry]:
+        """In the order of the file, repeated keys included."""
+        return [entry for entry in self.entries if entry.state == "live"]
 
     def _members_by_key(self) -> dict[str, Entry]:
         by_key = {entry.key: entry for entry in self.entries if entry.state == "live"}
@@ -108,11 +114,13 @@ class Node:
         return first | by_key
 
     def seal(self) -> None:
-        """Its maps answer without a search from here on, and do not follow edits."""
-        if self.kind == "map":
-            self._index = self._members_by_key()
+        """Its maps answer without a search from here on, and do not follow edits.
+
+        Those in a list are left out. They are rules, nearly all, too many and too small for an index.
+        """
+        self._index = self._members_by_key()
         for entry in self.entries:
-            if entry.node.entries:
+            if entry.node.kind == "map":
                 entry.node.seal()
 
     @property
@@ -139,6 +147,20 @@ class Node:
         if self.layout:
             node.layout = self.layout.copy_for_container(node)
         return node
+
+    def is_untouched_copy_of(self, original: Node) -> bool:
+        """Whether no verb has been used on it since `copy`."""
+        if self.kind != original.kind or len(self.entries) != len(original.entries):
+            return False
+        if self.kind == "scalar" or (self.layout is None) != (original.layout is None):
+            return self is original
+        for entry, parsed in zip(self.entries, original.entries, strict=True):
+            is_in_place = entry.line == parsed.line and entry.field == parsed.field
+            if not is_in_place or entry.key != parsed.key or entry.state != parsed.state:
+                return False
+            if entry.node is not parsed.node and not entry.node.is_untouched_copy_of(parsed.node):
+                return False
+        return True
 
     def get(self, key: str, *deeper: str) -> Entry | None:
         """The live entry at a path of keys, if there is one."""

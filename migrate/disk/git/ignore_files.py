@@ -26,15 +26,17 @@ class IgnoreFiles:
 
     def may_ignore(self, path: str) -> bool:
         """`path` is relative to the repository."""
-        patterns = list(self._everywhere)
-        parts = path.split("/")
-        for depth in range(len(parts)):
-            folder = os.path.join(self._root, *parts[:depth])
-            if folder not in self._by_folder:
-                self._by_folder[folder] = _patterns_in(os.path.join(folder, ".gitignore"))
-            patterns += self._by_folder[folder]
         lowered = path.lower()
-        return any(_may_match(pattern, lowered) for pattern in patterns)
+        return any(_may_match(pattern, lowered) for pattern in self._patterns_for(path.rpartition("/")[0]))
+
+    def _patterns_for(self, folder: str) -> list[str]:
+        """Its own, and those of the folders above it."""
+        if folder not in self._by_folder:
+            above = self._everywhere
+            if folder:
+                above = self._patterns_for(folder.rpartition("/")[0])
+            self._by_folder[folder] = above + _patterns_in(os.path.join(self._root, folder, ".gitignore"))
+        return self._by_folder[folder]
 
 
 def _may_match(pattern: str, path: str) -> bool:
