@@ -52,14 +52,15 @@ class Automaton:
 
     def last_match(self, text: str) -> int:
         """The index of the last pattern that matches, or -1."""
-        state = self.start
-        for character in text:
-            state = self.after(state, character)
-        highest_bit = (state & self.ends).bit_length() - 1
+        highest_bit = (self.after(self.start, text) & self.ends).bit_length() - 1
         return bisect_right(self._offsets, highest_bit) - 1
 
-    def after(self, state: int, character: str) -> int:
-        advancing = state & (self._literals.get(character, 0) | self._question_marks)
-        state = (advancing << 1) | (state & self._stars)
-        # A star may match nothing, so the position after it is reached too.
-        return state | ((state & self._stars) << 1)
+    def after(self, state: int, text: str) -> int:
+        stars = self._stars
+        for character in text:
+            advancing = state & (self._literals.get(character, 0) | self._question_marks)
+            state = (advancing << 1) | (state & stars)
+            state |= (
+                state & stars
+            ) << 1  # A star may match nothing, so the position after it is reached too.
+        return state

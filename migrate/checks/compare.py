@@ -7,7 +7,7 @@ from itertools import chain
 from operator import ne
 from typing import NamedTuple
 
-from ..models.calls import NO_SERVERS_RESOURCE, Calls, all_calls, concerned, decide, in_any_parent, project
+from ..models.calls import NO_SERVERS_RESOURCE, Calls, Concerns, all_calls, decide, in_any_parent, project
 from ..models.guards import as_guarded
 from ..models.paths.outside_files import Parent
 from ..models.rules import STRICTNESS, Agent, Block, Reading, Rule, is_internal
@@ -23,8 +23,6 @@ from .search import MOST_PAIRS, Decisions, EffectTest, Sampling, disagreements
 _Clash = tuple[Calls, str, Rule, Rule]
 """An example with its kind, and the rule that decides it on each side."""
 _Lists = tuple[tuple[Block, ...], ...]
-KnownClashes = dict[tuple[Calls, _Lists, tuple[Block, ...]], list[_Clash]]
-"""Results by the blocks that had a say in them, which agents share."""
 
 
 class Difference(NamedTuple):
@@ -183,9 +181,8 @@ def _closing_rules() -> frozenset[tuple[str, str, str]]:
 def kinds_of_call(*readings: Reading, parents: Sequence[Parent] = ()) -> list[Calls]:
     """The calls over which the readings have to be compared."""
     blocks = {block for reading in readings for agent in reading.agents.values() for block in agent.blocks}
-    rules = [rule for block in blocks for rule in block.rules]
     servers = dict.fromkeys(server for reading in readings for server in reading.servers)
-    kinds = all_calls(rules, list(servers), parents)
+    kinds = all_calls(blocks, list(servers), parents)
     # Only their rows in the table keep the actions that one version lacks out of the comparison.
     if not is_exception("no-form"):
         kinds += [Calls(action, action) for action in permission_facts().no_form]
@@ -229,27 +226,50 @@ def compare(
     What is wider is found wherever the project may lie. What is narrower only because of the name of a
     folder above the project is found for the given `parents`.
     """
-    kinds = kinds_of_call(before, after, parents=parents)
-    known: KnownClashes = {}
     home, _ = team_homes(home)  # A home on a drive is for `windows.py`, whichever system this is.
+    comparer = Comparer(kinds_of_call(before, after, parents=parents), home, interest)
     for old, new in agents_in_both(before, as_guarded(after)):
-        yield from guarded_differences(old, new, kinds, home, known, interest)
+        yield from comparer.guarded_differences(old, new)
 
 
-def guarded_differences(
-    before: Agent,
-    after: Agent,
-    kinds: Sequence[Calls],
-    home: str,
-    known: KnownClashes,
-    interest: Interest = FOR_A_PROOF,
-) -> Iterable[Difference]:
-    """Those that are left where a guard holds further lists of rules."""
-    found: Iterable[Difference] = differences(before, after, kinds, home, known, interest)
-    for blocks in after.held:
-        by_guard = differences(before, Agent(after.name, after.mode, blocks), kinds, home, known, interest)
-        found = _of_the_stricter(list(found), list(by_guard))
-    return found
+class Comparer:
+    """Compares agents over some kinds of call. Agents share blocks, and so the results. Raises NotProven."""
+
+    def __init__(self, kinds: Sequence[Calls], home: str, interest: Interest = FOR_A_PROOF) -> None:
+        self._concerns = Concerns(kinds)
+        self._home = home
+        self._interest = interest
+        self._known: dict[tuple[Calls, _Lists, tuple[Block, ...]], list[_Clash]] = {}
+        """Results by the blocks that had a say in them."""
+
+    def differences(self, before: Agent, after: Agent) -> Iterator[Difference]:
+        """One for each pair of rules that decide some call differently.
+
+        Of hundreds of pairs there is only a sample, which names every rule that has a part in one.
+        """
+        seen = set()
+        concerns, known, interest = self._concerns, self._known, self._interest
+        old_lists = zip(*map(concerns.by_kind, lists_of(before)), strict=True)
+        for key in zip(concerns.kinds, old_lists, concerns.by_kind(after.blocks), strict=True):
+            clashes = known.get(key)
+            if clashes is None:
+                clashes = known[key] = _new_clashes(*key, self._home, interest)
+            for kind, text, old, new in clashes:
+                pair = kind.v2_action, old, new
+                if pair in seen:
+                    continue
+                difference = Difference(before.name, kind, text, old, new)
+                if difference.wider or interest.other_drives or not _is_on_other_drive(difference):
+                    seen.add(pair)
+                    yield difference
+
+    def guarded_differences(self, before: Agent, after: Agent) -> Iterable[Difference]:
+        """Those that are left where a guard holds further lists of rules."""
+        found: Iterable[Difference] = self.differences(before, after)
+        for blocks in after.held:
+            by_guard = self.differences(before, Agent(after.name, after.mode, blocks))
+            found = _of_the_stricter(list(found), list(by_guard))
+        return found
 
 
 def _of_the_stricter(one: Sequence[Difference], other: Sequence[Difference]) -> list[Difference]:
@@ -267,34 +287,6 @@ def _of_the_stricter(one: Sequence[Difference], other: Sequence[Difference]) -> 
             alike = [difference]
         found += alike
     return list(dict.fromkeys(found))
-
-
-def differences(
-    before: Agent,
-    after: Agent,
-    kinds: Sequence[Calls],
-    home: str,
-    known: KnownClashes,
-    interest: Interest = FOR_A_PROOF,
-) -> Iterator[Difference]:
-    """One for each pair of rules that decide some call differently. Raises NotProven.
-
-    Of hundreds of pairs there is only a sample, which names every rule that has a part in one.
-    """
-    seen = set()
-    old_lists = zip(*[concerned(blocks, kinds) for blocks in lists_of(before)], strict=True)
-    for key in zip(kinds, old_lists, concerned(after.blocks, kinds), strict=True):
-        clashes = known.get(key)
-        if clashes is None:
-            clashes = known[key] = _new_clashes(*key, home, interest)
-        for kind, text, old, new in clashes:
-            pair = kind.v2_action, old, new
-            if pair in seen:
-                continue
-            difference = Difference(before.name, kind, text, old, new)
-            if difference.wider or interest.other_drives or not _is_on_other_drive(difference):
-                seen.add(pair)
-                yield difference
 
 
 def _new_clashes(

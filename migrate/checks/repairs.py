@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..models import v1
 from ..models.baseline import read_baseline
 from ..setups import Setup, Source
-from .compare import differences, kinds_of_call
+from .compare import Comparer, kinds_of_call
 
 _HEADER = re.compile(r"(?s)(.*?\n)---(.*)")
 _WORD = re.compile(r"\w+")
@@ -48,6 +48,6 @@ def _widens(setup: Setup, repaired: Source) -> bool:
             return True
         old = replace(before.agents[name], spawned=())
         kinds = list(dict.fromkeys(kinds_of_call(before, after) + kinds_of_call(after)))
-        if any(found.wider for found in differences(old, after.agents[name], kinds, setup.home, {})):
+        if any(found.wider for found in Comparer(kinds, setup.home).differences(old, after.agents[name])):
             return True
     return False

@@ -8,13 +8,13 @@ each example is a shortest one. There is no polynomial bound, hence the budget.
 from collections import deque
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import chain, count, islice
+from itertools import chain, count, islice, product
 from math import inf
 from operator import ne
 from typing import NamedTuple
 
 from ..opencode.patterns import Decisions as Decisions
-from ..opencode.patterns import literal_prefix, may_end_alike
+from ..opencode.patterns import literal_prefix, may_end_alike, remainders
 from .automaton import Automaton
 from .budget import Meter
 from .budget import NotProven as NotProven
@@ -204,11 +204,19 @@ class _Search:
             shorter, prefix = prefix, shorter
         if not prefix.startswith(shorter) or not may_end_alike(left, right):
             return None
+        # Every such string begins with the prefix, so the search starts after it.
+        rests = list(product(remainders(left, prefix), remainders(right, prefix)))
+        if not rests:
+            return None
         rivals, bits = self._rivals(indices, prefix)
+        self.meter.spend(len(prefix) * (1 + rivals.size // _BITS_A_STEP))
+        state = rivals.after(rivals.start & bits, prefix)
         filler = _filler(rivals, bits)
         visits: dict[tuple[int, int], list[int]] = {}
         # A position in each pattern, the state of the rivals, and the text that leads there.
-        queue = deque([(0, 0, rivals.start & bits, "")])
+        queue = deque(
+            [(len(left) - len(one), len(right) - len(other), state, prefix) for one, other in rests]
+        )
         steps_a_state = 1 + rivals.size // _BITS_A_STEP
         spend, final_stars = self.meter.spend, rivals.final_stars
         while queue:

@@ -10,7 +10,7 @@ from ..models.paths.outside_files import Parent
 from ..models.rules import Agent, Block, Reading, Rule
 from ..opencode.patterns import matches
 from ..opencode.platforms import team_homes
-from .compare import Difference, KnownClashes, agents_in_both, guarded_differences, kinds_of_call
+from .compare import Comparer, Difference, agents_in_both, kinds_of_call
 
 _KEEPS_ITS_CASE = re.compile(r"(^\$HOME|\{(?:env|file):[^}]*\})")
 _DRIVE = "c:/"
@@ -31,10 +31,10 @@ def wider_on_windows(before: Reading, after: Reading, home: str) -> Iterator[Dif
     folder = _CaseFolder()
     before, after = folder.reading(before), folder.reading(as_guarded(after))
     kinds = [calls for calls in (*kinds_of_call(before, after), *_ON_A_DRIVE) if _concerns(actions, calls)]
-    windows_home = team_homes(home)[1].lower()
-    known: KnownClashes = {}
+    _, windows_home = team_homes(home)
+    comparer = Comparer(kinds, windows_home.lower())
     for old, new in agents_in_both(before, after):
-        for found in guarded_differences(old, new, kinds, windows_home, known):
+        for found in comparer.guarded_differences(old, new):
             if not found.wider:
                 continue
             difference = found._replace(

@@ -7,7 +7,7 @@ proof settles this for the rules that a version read. Here it is settled for tho
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ..checks.compare import Difference, differences, kinds_of_call
+from ..checks.compare import Comparer, Difference, kinds_of_call
 from ..checks.reporting import DifferenceReporter
 from ..checks.wording import present_verb
 from ..findings import Finding
@@ -104,7 +104,7 @@ def _calls_let_through(
     meant = _meant(rule)
     written = Block(2, [meant, *map(_meant, exceptions)], "agent")
     as_meant = Agent(agent.name or "build", "primary", (_ALLOW_ALL, written))
-    found = differences(as_meant, agent, kinds_of_call(result), home, {})
+    found = Comparer(kinds_of_call(result), home).differences(as_meant, agent)
     return [one for one in found if one.wider and one.before == meant and not one.exception]
 
 

@@ -2,15 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..checks.compare import (
-    SOME_OF_EACH,
-    SOME_WIDENINGS,
-    Difference,
-    KnownClashes,
-    compare,
-    differences,
-    kinds_of_call,
-)
+from ..checks.compare import SOME_OF_EACH, SOME_WIDENINGS, Comparer, Difference, compare, kinds_of_call
 from ..checks.groups import grouped
 from ..checks.reporting import DifferenceReporter
 from ..checks.wording import folded, names
@@ -50,13 +42,12 @@ def _between_own_lists(baseline: Reading, home: str) -> Iterator[Difference]:
     mixed = [agent for agent in baseline.agents.values() if agent.also and not is_internal(agent.name)]
     if not mixed:
         return
-    kinds = kinds_of_call(baseline)
-    known: KnownClashes = {}
+    comparer = Comparer(kinds_of_call(baseline), home, SOME_OF_EACH)
     for agent in mixed:
         main_list = Agent(agent.name, "primary", agent.blocks)
         for blocks in agent.also:
             other_list = Agent(agent.name, "primary", blocks)
-            for difference in differences(other_list, main_list, kinds, home, known, SOME_OF_EACH):
+            for difference in comparer.differences(other_list, main_list):
                 # A leftover that only restricts is in no conflict with the lack of it.
                 if difference.wider or difference.after.native:
                     yield difference

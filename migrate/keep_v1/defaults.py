@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..checks.compare import agents_in_both, differences
+from ..checks.compare import Comparer, agents_in_both
 from ..checks.on_v1.decisions import changed_on_v1
 from ..findings import FindingData
 from ..models.calls import Calls
@@ -36,9 +36,9 @@ def restore_outside_prompt(bench: Workbench) -> None:
 
 
 def _lacks_prompt(bench: Workbench) -> bool:
-    outside, home = Calls(_KEY, _KEY, "/", "/"), bench.job.setup.home
+    outside = Comparer([Calls(_KEY, _KEY, "/", "/")], bench.job.setup.home)
     for before, after in agents_in_both(bench.baseline_at(""), bench.v2_at("")[0]):
-        if any(one.wider and not one.before.file for one in differences(before, after, [outside], home, {})):
+        if any(one.wider and not one.before.file for one in outside.differences(before, after)):
             return True
     return False
 

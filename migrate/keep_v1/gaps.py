@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..checks.compare import Difference, differences, is_written_narrowing, kinds_of_call
+from ..checks.compare import Comparer, Difference, is_written_narrowing, kinds_of_call
 from ..models.calls import Calls, decide, project
 from ..models.rules import Agent, Reading, Rule
 from ..opencode.patterns import matches
@@ -48,12 +48,13 @@ def gaps_of(bench: Workbench, start: str, name: str | None, readings: Sequence[R
         if agent is None:
             continue
         kinds = _kinds(bench, start, name, reading)
-        wrong = {one.calls.v2_action for one in differences(on_v1, agent, kinds, home, {}) if _matters(one)}
+        from_v1 = Comparer(kinds, home).differences(on_v1, agent)
+        wrong = {one.calls.v2_action for one in from_v1 if _matters(one)}
         if not bench.has_twins(name):  # The goal has the restrictions of both files.
             kinds = [calls for calls in kinds if calls.v2_action in wrong]
         if _loses_scripts(goal, agent, home):
             kinds.append(_SCRIPTS)
-        for difference in differences(goal, agent, kinds, home, {}):
+        for difference in Comparer(kinds, home).differences(goal, agent):
             if not _opens_v1s_plans(difference):
                 found.setdefault(difference.calls.v2_action, []).append(difference)
     return {action: Gap(action, found[action], _missing(goal, found[action], home)) for action in found}

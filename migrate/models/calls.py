@@ -1,6 +1,6 @@
 """The kinds of call that an agent can make, in both versions' spelling, and the rules that decide them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -99,6 +99,7 @@ def known_actions() -> tuple[str, ...]:
     return tuple(dict.fromkeys((*names, *facts.v2.only_actions)))
 
 
+@cache
 def tool_calls() -> Calls:
     return Calls(_ANY_TOOL, _ANY_TOOL, excluded=("", *known_actions()))
 
@@ -136,33 +137,36 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
     return False
 
 
-def all_calls(rules: Iterable[Rule], servers: Sequence[str], parents: Sequence[Parent] = ()) -> list[Calls]:
+def all_calls(
+    blocks: Collection[Block], servers: Sequence[str], parents: Sequence[Parent] = ()
+) -> list[Calls]:
     """The kinds of call over which these rules have to be compared. `parents` are the project's real ones."""
-    rules = list(rules)
-    v1_patterns = {rule.resource for rule in rules if not rule.native}
+    v1_patterns = {rule.resource for block in blocks for rule in block.rules if not rule.native}
     return [
         *_built_in_tool_calls(),
-        *_outside_file_calls(rules, parents),
+        *_outside_file_calls(blocks, parents),
         *_resource_calls(v1_patterns, servers),
         tool_calls(),
     ]
 
 
-def _built_in_tool_calls() -> Iterator[Calls]:
+@cache
+def _built_in_tool_calls() -> tuple[Calls, ...]:
+    kinds = []
     for v1_action, v2_action in v2_actions().items():
         if v1_action == "external_directory":
-            yield Calls(v1_action, v2_action, "/", "/")
+            kinds.append(Calls(v1_action, v2_action, "/", "/"))
         elif v1_action in PATH_ACTIONS:
-            yield Calls(v1_action, v2_action, excluded=_NOT_IN_PROJECT)
+            kinds.append(Calls(v1_action, v2_action, excluded=_NOT_IN_PROJECT))
         else:
-            yield Calls(v1_action, v2_action)
+            kinds.append(Calls(v1_action, v2_action))
+    return tuple(kinds)
 
 
-def _outside_file_calls(rules: Sequence[Rule], parents: Sequence[Parent]) -> Iterator[Calls]:
-    names = {rule.action for rule in rules}
+def _outside_file_calls(blocks: Collection[Block], parents: Sequence[Parent]) -> Iterator[Calls]:
+    indexes = [block.by_action or _index(block) for block in blocks]
     for action in ("read", "edit"):
-        matching = {name for name in names if action in _actions_matched_by(name)}
-        written = {rule.resource for rule in rules if rule.action in matching}
+        written = {rule.resource for by_action in indexes for rule in by_action.get(action, ())}
         patterns = {plain for pattern in written for plain in plain_patterns(pattern)}
         for parent in distinct_parents(patterns, parents):
             yield outside_paths(action, parent)
@@ -207,16 +211,25 @@ def decide(blocks: Sequence[Block], calls: Calls, text: str, home: str) -> Rule:
     raise AssertionError("every list starts with a rule for everything")
 
 
-def concerned(blocks: Sequence[Block], kinds: Sequence[Calls]) -> list[tuple[Block, ...]]:
-    """For each kind of call, the blocks that may have a say in it. Most agents' own have none in most."""
-    actions = {1: [calls.v1_action for calls in kinds], 2: [calls.v2_action for calls in kinds]}
-    by_kind: list[tuple[Block, ...]] = [()] * len(kinds)
-    for block in blocks:
-        by_action = block.by_action or _index(block)
-        for at, action in enumerate(actions[block.version]):
-            if action in by_action:
-                by_kind[at] += (block,)
-    return by_kind
+class Concerns:
+    """Which blocks may have a say in each of some kinds of call. Most agents' own have none in most."""
+
+    def __init__(self, kinds: Sequence[Calls]) -> None:
+        self.kinds = kinds
+        self._actions = {1: [calls.v1_action for calls in kinds], 2: [calls.v2_action for calls in kinds]}
+        self._positions: dict[Block, list[int]] = {}
+
+    def by_kind(self, blocks: Sequence[Block]) -> list[tuple[Block, ...]]:
+        by_kind: list[tuple[Block, ...]] = [()] * len(self.kinds)
+        for block in blocks:
+            if block not in self._positions:
+                by_action = block.by_action or _index(block)
+                actions = enumerate(self._actions[block.version])
+                self._positions[block] = [at for at, action in actions if action in by_action]
+            alone = (block,)
+            for at in self._positions[block]:
+                by_kind[at] += alone
+        return by_kind
 
 
 def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:

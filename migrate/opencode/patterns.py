@@ -57,6 +57,10 @@ def remainders(pattern: str, prefix: str) -> tuple[str, ...]:
     literal = literal_prefix(pattern)
     if not prefix.startswith(literal[: len(prefix)]):
         return ()
+    if len(prefix) <= len(literal):
+        return (pattern[len(prefix) :],)
+    if pattern == f"{literal}*":
+        return ("*",)
     stars = {position for position, sign in enumerate(pattern) if sign == "*"}
     positions = {0}
     for character in prefix:

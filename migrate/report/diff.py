@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -90,9 +89,8 @@ def _header(change: Change, base: Path) -> Iterator[bytes]:
 
 
 def _name(path: Path, base: Path) -> bytes:
-    with suppress(ValueError):  # On Windows it may lie on another drive.
-        path = path.relative_to(base)
-    return os.fsencode(path.as_posix())
+    """On Windows it may lie on another drive, and then stays as it is."""
+    return os.fsencode(path.as_posix().removeprefix(f"{base.as_posix().rstrip('/')}/"))
 
 
 def _git_mode(change: Change) -> bytes:

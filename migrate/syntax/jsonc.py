@@ -15,7 +15,8 @@ _REST_OF_LINE = re.compile(r"(?>(?:[ \t]+|//[^\r\n]*|/\*.*?\*/)*)(?=[\r\n])", re
 _STRING = re.compile(r'"(?>(?:[^"\\\x00-\x1f]++|\\.)*)"')
 _LITERAL = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,400})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)(?!\w)")
 _PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}\r\n]|\{env:[^{}\r\n]*\})+\}")
-_STRING_OR_COMMENT = re.compile(f"{_STRING.pattern}|{_PLACEHOLDER.pattern}|{COMMENT.pattern}", re.S)
+_NO_COMMENT = f'(?>(?:[^"{{/]++|{_STRING.pattern}|{_PLACEHOLDER.pattern}|{{)*)'
+_UP_TO_A_COMMENT = re.compile(f"{_NO_COMMENT}({COMMENT.pattern})?", re.S)
 _UNESCAPED = r'("[^"\\\x00-\x1f]*+")'
 # "key": "text" with no comment, up to the next key or the closing brace.
 _PLAIN_MEMBER = re.compile(
@@ -89,7 +90,7 @@ def json_text(value: object) -> str:
 def comments_in(text: str) -> list[str]:
     if "//" not in text and "/*" not in text:
         return []
-    return [hit[0] for hit in _STRING_OR_COMMENT.finditer(text) if hit[0][0] == "/"]
+    return list(filter(None, _UP_TO_A_COMMENT.findall(text)))
 
 
 @lru_cache(maxsize=256)
@@ -159,6 +160,9 @@ class JsonParser:
         """The trivia that ends the current line, and what follows it."""
         if self.text.startswith(",", self.at):
             return "", ""
+        if self.text.startswith(' "', self.at):
+            self.at += 1
+            return "", " "
         if plain := _PLAIN_BREAK.match(self.text, self.at):
             self.at, self.indent = plain.end(), plain[1]
             self.line += 1

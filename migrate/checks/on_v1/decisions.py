@@ -9,7 +9,7 @@ from ...models.rules import Agent, Reading, is_internal
 from ...opencode.checker.tools import v2_actions
 from ...opencode.permissions import permission_facts
 from ...opencode.platforms import scratch_folders, team_homes
-from ..compare import FOR_A_PROOF, Difference, KnownClashes, differences
+from ..compare import FOR_A_PROOF, Comparer, Difference
 
 _EVERY_CHANGE = FOR_A_PROOF._replace(other_drives=True)
 _NO_PATH_ON_V1 = ("", "/*")
@@ -20,8 +20,8 @@ def changed_on_v1(
     before: Reading, after: Reading, home: str, only: str | None = None
 ) -> Iterator[Difference]:
     """For the agents that both have, or `only` for one. Raises NotProven."""
-    known: KnownClashes = {}
     home, _ = team_homes(home)
+    comparer = Comparer(_kinds(), home, _EVERY_CHANGE)
     assert before.blank
     assert after.blank
     pairs = [(agent, after.agents[name]) for name, agent in before.agents.items() if name in after.agents]
@@ -30,7 +30,7 @@ def changed_on_v1(
             continue  # An internal agent is given no tools.
         for old_run, new_run in zip(_ways_to_run(old), _ways_to_run(new), strict=True):
             if [rule.plain for rule in old_run.rules] != [rule.plain for rule in new_run.rules]:
-                found = differences(old_run, new_run, _kinds(), home, known, _EVERY_CHANGE)
+                found = comparer.differences(old_run, new_run)
                 yield from (difference for difference in found if not _opens_own_folder(difference))
 
 
