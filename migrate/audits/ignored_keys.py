@@ -54,7 +54,7 @@ def _ignored_at_top_level(source: Source, entry: Entry) -> Iterator[Finding]:
         yield value_finding("terminal-setting", source, entry, "is ignored.")
     elif key == "subagent_depth":
         yield value_finding("ignored-setting", source, entry, "is read only under `experimental`.", CONVERTS)
-    elif key in _BEATEN_BY and entry.parent.get(_BEATEN_BY[key]):
+    elif key in _BEATEN_BY and source.document.root.get(_BEATEN_BY[key]):
         yield value_finding("ignored-setting", source, entry, f"gives way to `{_BEATEN_BY[key]}`.", CONVERTS)
     elif key in ("model", "small_model") and isinstance(entry.value, str):
         yield from _ignored_in_model(source, entry)

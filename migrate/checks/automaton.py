@@ -60,7 +60,6 @@ class Automaton:
         for character in text:
             advancing = state & (self._literals.get(character, 0) | self._question_marks)
             state = (advancing << 1) | (state & stars)
-            state |= (
-                state & stars
-            ) << 1  # A star may match nothing, so the position after it is reached too.
+            # A star may match nothing, so the position after it is reached too.
+            state |= (state & stars) << 1
         return state

@@ -205,8 +205,8 @@ class _Search:
         if not prefix.startswith(shorter) or not may_end_alike(left, right):
             return None
         # Every such string begins with the prefix, so the search starts after it.
-        rests = list(product(remainders(left, prefix), remainders(right, prefix)))
-        if not rests:
+        starts = list(product(_positions_after(prefix, left), _positions_after(prefix, right)))
+        if not starts:
             return None
         rivals, bits = self._rivals(indices, prefix)
         self.meter.spend(len(prefix) * (1 + rivals.size // _BITS_A_STEP))
@@ -214,9 +214,7 @@ class _Search:
         filler = _filler(rivals, bits)
         visits: dict[tuple[int, int], list[int]] = {}
         # A position in each pattern, the state of the rivals, and the text that leads there.
-        queue = deque(
-            [(len(left) - len(one), len(right) - len(other), state, prefix) for one, other in rests]
-        )
+        queue = deque([(in_left, in_right, state, prefix) for in_left, in_right in starts])
         steps_a_state = 1 + rivals.size // _BITS_A_STEP
         spend, final_stars = self.meter.spend, rivals.final_stars
         while queue:
@@ -274,6 +272,10 @@ class _Search:
 def _automaton_for(later: frozenset[str], excluded: tuple[str, ...]) -> Automaton:
     """The searches within two lists meet the same few rivals again and again."""
     return Automaton(later.union(excluded))
+
+
+def _positions_after(prefix: str, pattern: str) -> list[int]:
+    return [len(pattern) - len(rest) for rest in remainders(pattern, prefix)]
 
 
 def _filler(rivals: Automaton, bits: int) -> str:

@@ -78,7 +78,7 @@ def _named(path: tuple[str, ...], entry: Entry) -> tuple[str, Entry]:
     # Only the order of rules has a meaning, and a copy that is made anew may have its keys in another.
     content = json.dumps(entry.value, default=str, sort_keys="permission" not in path)
     checksum = hashlib.sha256(content.encode()).hexdigest()[:8]
-    if entry.parent.kind == "map":
+    if entry.keyed:
         path = (*path, entry.key)
     return f"{'.'.join(path)} {checksum}", entry
 

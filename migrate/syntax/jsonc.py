@@ -40,18 +40,19 @@ class Layout:
     """Of the line on which it starts."""
     foot: str = ""
     """The rest of an entry's last line; for a container, what precedes its closing bracket."""
-    home: Node | None = None
     key: str = ""
     key_text: str = ""
     colon: str = ""
     gap: str = ""
     """Between a value and its comma."""
+    home: Node | None = None
+    """In an editable copy, the container that an entry was parsed in."""
     multiline: bool = False
     trailing_comma: bool = False
 
     def copy_for(self, entry: Entry) -> "Layout":
         return Layout(
-            self.head, self.indent, self.foot, entry.parent, self.key, self.key_text, self.colon, self.gap
+            self.head, self.indent, self.foot, self.key, self.key_text, self.colon, self.gap, entry.parent
         )
 
     def copy_for_container(self, node: Node) -> "Layout":
@@ -221,7 +222,7 @@ class JsonParser:
                 trivia = self._plain_member(node, plain, trivia, prefix)
                 layout.trailing_comma = bool(plain["comma"])
                 continue
-            around = Layout(trivia, self.indent, home=node)
+            around = Layout(trivia, self.indent)
             line = self.line
             if is_map:
                 self._key(around)
@@ -229,7 +230,7 @@ class JsonParser:
             else:
                 place = f"{field}[{len(node.entries)}]"
             entry = Entry(around.key, self._value(place, depth), line, place)
-            entry.keyed, entry.layout, entry.parent = is_map, around, node
+            entry.keyed, entry.layout = is_map, around
             node.entries.append(entry)
             around.foot, trivia = self._trivia_by_line()
             layout.trailing_comma = self.text.startswith(",", self.at)
@@ -249,8 +250,7 @@ class JsonParser:
         key_text, colon, text, _, space, indent = match.groups()
         key = key_text[1:-1]
         entry = Entry(key, _unescaped_string(text), self.line, prefix + key)
-        entry.layout = Layout(head, self.indent, "", parent, key, key_text, colon)
-        entry.parent = parent
+        entry.layout = Layout(head, self.indent, "", key, key_text, colon)
         parent.entries.append(entry)
         self.at = match.end()
         if indent is not None:

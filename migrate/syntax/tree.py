@@ -250,6 +250,7 @@ class Entry:
         "state",
     )  # fmt: skip
     parent: Node
+    """Only in a tree that is open to edits. The others have no cycle, and so need no garbage collection."""
 
     def __init__(self, key: str, node: Node, line: int | None = None, field: str = "") -> None:
         self.key = key

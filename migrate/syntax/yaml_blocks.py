@@ -185,8 +185,7 @@ class BlockParser:
             value = _scalar(spelt_value)
             value_start, end = line.span(2)
             entry = known[key] = Entry(key, value, line_number, prefix + key)
-            entry.layout = Span(start, key_end, value_start, end, key, value, node)
-            entry.parent = node
+            entry.layout = Span(start, key_end, value_start, end, key, value)
             node.entries.append(entry)
             cursor.line_start, cursor.at = line.span(3)
             cursor.indent = len(next_indent)

@@ -49,8 +49,7 @@ class TreeBuilder:
     def add_item(self, items: Node, start: int, value: Parsed, field: str) -> None:
         entry = Entry("", value.node, self.cursor.line_of(start), field)
         entry.keyed = False
-        entry.layout = Span(start, start, value.start, value.end, "", value.node, items, value.depends)
-        entry.parent = items
+        entry.layout = Span(start, start, value.start, value.end, "", value.node, value.depends)
         items.entries.append(entry)
 
     def add_pair(
@@ -62,8 +61,7 @@ class TreeBuilder:
             raise self.cursor.error("a key that starts with [ needs quotes", key.start)
         entry = Entry(name, value.node, self.cursor.line_of(key.start), child_field(field, name))
         depends = key.depends or value.depends or key.is_merge_key
-        entry.layout = Span(key.start, key.end, value.start, value.end, name, value.node, mapping, depends)
-        entry.parent = mapping
+        entry.layout = Span(key.start, key.end, value.start, value.end, name, value.node, depends)
         earlier = known.get(name)
         if key.is_merge_key:
             self._merge(mapping, known, value.node, field, key.start)
@@ -91,7 +89,6 @@ class TreeBuilder:
             for entry in self._copy(source, field, at, 0).entries:
                 if entry.key not in known:
                     known[entry.key] = entry
-                    entry.parent = mapping
                     mapping.entries.append(entry)
 
     def alias(self, name: str, field: str, at: int) -> Node:

@@ -48,7 +48,7 @@ def read_json(text: str, reader: ScriptReader) -> None:
 def _json_field(entry: Entry) -> _Field:
     line = Passage("", None, (entry.line or 1) - 1)
     key = None
-    if entry.parent.kind == "map":
+    if entry.keyed:
         key = Word(entry.key, line, 0)
     if entry.node.kind == "scalar":
         return _Field(key, Word(str(entry.value if entry.value is not None else ""), line, 0), [])
