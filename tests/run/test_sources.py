@@ -444,3 +444,21 @@ def test_a_woken_prompt_does_not_lift_the_deny_on_the_plan_folder(lay_out):
     lay_out({**GIT, "project/opencode.json": {"permission": {"write": "ask"}}})
     migrate("project")
     assert on_v2(("plan", "edit", "~/.opencode/plan/a.md")) == "deny"
+
+
+def test_plan_that_a_restated_rule_revives_in_a_nested_repository_keeps_v1s_default(lay_out):
+    outer = {"agent": {"plan": {"disable": True}}}
+    lay_out({**GIT, "project/opencode.json": outer, "project/toolbox/.git": "gitdir: elsewhere"})
+    lay_out({f"{GLOBAL}/opencode.json": {"tools": {"edit": True}, "permission": {"bash": "deny"}}})
+    lay_out({"project/toolbox/opencode.json": {"permission": {"bash": "ask"}}})
+    lay_out({f"{GLOBAL}/agent/plan.md": "---\npermission:\n  webfetch: deny\n---\n"})
+    options = Options(assume_v1=True, restate_global=True)
+    migrate("project", recursive=True, include_global=True, options=options)
+    assert on_v2(("plan", "subagent", "general"), "project/toolbox") == "deny"
+
+
+def test_each_file_above_that_changes_an_agents_mode_is_named(lay_out):
+    lay_out({"work/project/opencode.json": ASK_EDIT, "work/.opencode/agent/docs.md": "Write.\n"})
+    lay_out({"work/.opencode/opencode.json": {"agent": {"docs": {"steps": 3}}}})
+    named = [finding.file for finding in migrate("work/project") if finding.code == "outer-agent-differs"]
+    assert sorted(Path(file).name for file in named) == ["docs.md", "opencode.json"]

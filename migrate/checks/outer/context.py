@@ -157,7 +157,11 @@ def _rebuilt_agents(baseline: Reading, result: Reading) -> Iterator[Finding]:
         advice = ""
         if outer[-1].place.is_variable:
             advice = "Write the agent's `mode` in the variable, and set each field in one place only."
-        yield Finding(code, outer[-1].path, 1, None, detail, advice, FindingData(name))
+        paths = [outer[-1].path]
+        if code == "outer-agent-differs":  # Each of the folder's definitions has that effect by itself.
+            paths = list(dict.fromkeys(source.path for source in outer))
+        for path in paths:
+            yield Finding(code, path, 1, None, detail, advice, FindingData(name))
 
 
 def change_of_agent(before: Agent, after: Agent) -> str:

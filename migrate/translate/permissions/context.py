@@ -44,7 +44,11 @@ def _active_agents(layers: Layers, start: str) -> list[str]:
 def _hold_against_surroundings(layers: Layers, start: str) -> None:
     """V1 merged the folders above a project without git, and never read those above a git root."""
     job = layers.job
-    wanted = WantedLists(layers, start, job.restore_around)
+    restore = job.restore_around
+    definitions = layers.definitions.in_v2_order("plan", start, personal=True)
+    if any(definition.switches_off for definition in definitions) and not job.options.v2_defaults:
+        restore |= {"plan"}  # At that switch V2 forgets the default that the global folder restored.
+    wanted = WantedLists(layers, start, restore)
     present = PresentLists(layers, start)
     for agent in (None, *_active_agents(layers, start)):
         stacks = [wanted.with_personal(agent)]

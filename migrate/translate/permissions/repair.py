@@ -35,11 +35,14 @@ def repair(layers: Layers, start: str) -> None:
 
         hold_against_context(layers, start)
         repairer.present = PresentLists(layers, start)  # The old one does not know the rules just added.
-    if layers.job.options.restate_global and layers.has_personal and _can_restate(layers.job):
-        for agent in (None, *agents):
-            repairer.restate_personal(agent)
-        for agent in (None, *agents):  # A personal allow that came along must not reach teammates.
-            repairer.match_v1(agent, only_narrow=True)
+        if layers.job.options.restate_global and _can_restate(layers.job):
+            undefined = [name for name in agents if not layers.definitions.in_v2_order(name, start)]
+            for agent in (None, *agents):
+                repairer.restate_personal(agent)
+            for agent in (None, *agents):  # A personal allow that came along must not reach teammates.
+                repairer.match_v1(agent, only_narrow=True)
+            if any(layers.definitions.in_v2_order(name, start) for name in undefined):
+                hold_against_context(layers, start)  # A new entry revives an agent that is off further up.
     for name in layers.definitions.names():
         repairer.keep_disabled(name)
 
