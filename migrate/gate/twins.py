@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..findings import Finding
-from ..models.v1 import identity
+from ..models.stacks import same_ids
 from ..setups import Source
 from .verdicts import Migration, Verdict
 
@@ -29,17 +29,13 @@ def twin_findings(
 
 def _twins(migration: Migration) -> Iterator[list[Source]]:
     """In the order of their paths. Those that stay as they are were written for V2, which merges them."""
-    by_id: dict[object, list[Source]] = {}
-    for source in migration.before.sources:
-        if source.kind in ("agent", "mode"):
-            by_id.setdefault((source.place, source.kind, identity(source)), []).append(source)
-    for twins in by_id.values():
+    for twins in same_ids(migration.before).values():
         if len({source.text for source in twins}) < 2:
             continue
         is_migrated = migration.keeps_v1 or any(source not in migration.after.sources for source in twins)
         is_v1_context = twins[0].personal and migration.first
         if is_migrated or is_v1_context:
-            yield sorted(twins, key=lambda source: source.path)
+            yield twins
 
 
 def _when_read(kept: Source, finding: Finding) -> Finding:

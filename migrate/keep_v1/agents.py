@@ -1,6 +1,7 @@
 """Makes V2 build each agent as V1 did: present or switched off, and with the same fields."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..models.rules import Agent
@@ -75,7 +76,13 @@ def _keep_mode(bench: Workbench, start: str, agent: Agent, mode: str) -> None:
     on_v1 = bench.v1_at(start, personal=True).agents.get(agent.name)
     if on_v1 is None or on_v1.mode != mode:
         return
-    if len(agent.definitions) == 1 and mode == "all" and len(bench.job.setup.starts) == 1:
+    if mode == "all" and bench.job.setup.is_home_layer:
+        return  # V1 reads it after every project, whose own mode for the agent would no longer count.
+    if mode == "all" and bench.job.setup.is_config_folder:
+        # V1 reads the global markdown files after a project's opencode.json too, but not the global JSON.
+        in_json = [(source, entry) for source, entry in agent.definitions if entry]
+        _set_field(bench, start, replace(agent, definitions=list(in_json)), "mode", mode)
+    elif len(agent.definitions) == 1 and mode == "all" and len(bench.job.setup.starts) == 1:
         # This is most agents, and V1's default, so it needs no trial.
         place = _place_for_fields(bench, start, agent)
         if place and not place[1].get("mode"):

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from ..checks.on_v1.decisions import changed_on_v1
+from ..checks.on_v1.variants import further_variants
 from ..models.baseline import read_baseline
 from ..models.held_rules import with_defaults
 from ..models.rules import Agent, Reading, Rule, is_internal
@@ -177,15 +179,24 @@ class Workbench:
 
     def v1_decides_as_before(self, agent: str | None = None) -> bool:
         """In every start folder, with and without the user's own layers. By default for every agent."""
-        for personal in {False, bool(self.job.upcoming)}:
-            setup = self.current(personal=personal)
-            for start in setup.starts:
-                before, after = self.v1_at(start, personal=personal), read_v1(setup, start)
-                if before.agents.keys() != after.agents.keys():
-                    return False
-                if any(changed_on_v1(before, after, setup.home, only=agent)):
-                    return False
+        home = self.job.setup.home
+        for before, after in self._readings_on_v1():
+            if before.agents.keys() != after.agents.keys() or any(changed_on_v1(before, after, home, agent)):
+                return False
         return True
+
+    def _readings_on_v1(self) -> Iterator[tuple[Reading, Reading]]:
+        """Of the files as they were, and of the drafts. The cheap ones come first."""
+        views = {False, bool(self.job.upcoming)}
+        starts = self.job.setup.starts
+        for personal, start in product(views, starts):
+            yield self.v1_at(start, personal=personal), read_v1(self.current(personal=personal), start)
+        own = self.job.setup.without_personal().sources
+        for personal in views:
+            for old, new in further_variants(
+                self._with(own, personal=personal), self.current(personal=personal)
+            ):
+                yield from ((read_v1(old, start), read_v1(new, start)) for start in starts)
 
 
 class _SavedTree:

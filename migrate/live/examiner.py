@@ -8,13 +8,12 @@ from typing import Any
 from ..opencode.behaviours import REPEATS, SHELL_PATHS
 from ..run.verifications import Trial
 from .model import ToolCall
+from .own_guards import HELPER
 from .server import LiveError
 from .standin import StandIn
 from .tools import HarmlessCalls, spawn
 from .v2 import V2Server, effect_of, error_of
 
-HELPER = "ocmigrate-verify"
-"""An agent that may do everything. It shows that a refusal comes from a rule, not from a broken server."""
 HELPER_CONFIG = {"mode": "primary", "permissions": [{"action": "*", "resource": "*", "effect": "allow"}]}
 _TRIALS_PER_BATCH = 200
 

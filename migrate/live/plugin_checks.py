@@ -13,8 +13,8 @@ from ..run.verifications import OrdinaryCall, PluginState
 from ..translate.plugins.generated import Wrapper
 from ..translate.plugins.listed_plugins import written_specs
 from ..translate.plugins.survey import Survey, is_path, path_of
-from .examiner import HELPER
 from .model import ToolCall
+from .own_guards import HELPER
 from .scratch import Scratch
 from .tools import HarmlessCalls
 from .v2 import V2Server, effect_of, error_of

@@ -11,13 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..disk.files import DiskFiles
+from ..opencode.behaviours import LIST_FILE
 from ..opencode.file_names import as_system_name, as_text
 from ..opencode.locations import home_folder
 from ..opencode.sources import PROJECT_SWITCH, V2_PROJECT_SWITCH, variable_of
 from ..setups import Place, Setup, Source
 from ..syntax.documents import parse_document
 from .disarm import DECIDING_KEYS, PLUGIN_KEYS, disarmed_agent, disarmed_config, without_placeholders
-from .own_guards import guard_folders
+from .own_guards import guard_folders, list_for_verify
 from .server import LiveError, clean_environment
 
 _CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
@@ -113,6 +114,7 @@ class Scratch:
             keep |= PLUGIN_KEYS
             self._copy_code()
             self._link_cached_packages()
+            self._free_the_helper()
         guards = [folder for folder in guard_folders(self.setup) if folder.files and not with_plugins]
         for ours in guards:
             for name, code in ours.files.items():
@@ -148,6 +150,12 @@ class Scratch:
                     content = self._files.read(path)
                     if content is not None:
                         write(copy, content)
+
+    def _free_the_helper(self) -> None:
+        for folder in guard_folders(self.setup):
+            if folder.files:
+                listed = json.dumps(list_for_verify(self.setup, folder.path))
+                write(self.copy_of(folder.source.place, f"{folder.path}/{LIST_FILE}"), listed.encode())
 
     def _link_cached_packages(self) -> None:
         """So that the releases are tried which the user runs. OpenCode changes no copy that it has made."""

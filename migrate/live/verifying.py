@@ -21,12 +21,12 @@ from ..run.coverage import coverage_findings
 from ..run.verifications import Trial, Verification
 from ..setups import Setup
 from ..translate.generated.faults import code_findings
-from .examiner import HELPER, HELPER_CONFIG, Examiner
+from .examiner import HELPER_CONFIG, Examiner
 from .guard_trials import with_guard_trials
 from .model import ScriptedModel
 from .on_v1 import examiner as on_v1
 from .on_v1.server import V1Server
-from .own_guards import code_left_out
+from .own_guards import HELPER, code_left_out
 from .plugin_checks import PluginCheck
 from .program import version_of
 from .scratch import Scratch

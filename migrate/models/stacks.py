@@ -68,6 +68,16 @@ def identity(source: Source) -> str:
     return str(name)
 
 
+def same_ids(setup: Setup) -> dict[tuple[Place, str, str], list[Source]]:
+    """The agent files that share a place, a kind and an id, in the order of their paths."""
+    by_id: dict[tuple[Place, str, str], list[Source]] = {}
+    for source in setup.sources:
+        if source.kind in ("agent", "mode"):
+            by_id.setdefault((source.place, source.kind, identity(source)), []).append(source)
+    twins = {key: sources for key, sources in by_id.items() if len(sources) > 1}
+    return {key: sorted(sources, key=lambda source: source.path) for key, sources in twins.items()}
+
+
 def _v1_key(source: Source) -> str:
     if source.kind == "config":
         return source.path

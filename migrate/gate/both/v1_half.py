@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from ...checks.groups import grouped
 from ...checks.on_v1.decisions import changed_on_v1
+from ...checks.on_v1.variants import further_variants
 from ...checks.reporting import DifferenceReporter
 from ...checks.settings import SettingChange, changes, sentence
-from ...checks.values import ValueChooser
 from ...checks.wording import main_file
 from ...findings import Finding
-from ...models.placeholders import uses_in, with_files_anchored, with_values
+from ...models.placeholders import with_files_anchored
 from ...models.settings.on_v1 import refusals, settings_on_v1
 from ...models.v1 import read_v1
 from ...setups import Setup
-from ...syntax.tree import ParseError
 from ..verdicts import Migration
 
 _FALLBACK_INSTRUCTIONS = ("CLAUDE.md", "CONTEXT.md", "~/.claude/CLAUDE.md")
-_MOST_CHOICES = 1500
 
 
 def changes_on_v1(migration: Migration) -> Iterator[Finding]:
@@ -35,30 +34,10 @@ def changes_on_v1(migration: Migration) -> Iterator[Finding]:
     for old, new in sides:
         for start in old.starts:
             yield from _changed_settings(old, new, start, migration.moves)
-        for filled_old, filled_new in _for_all_values(old, new):
+        as_written = with_files_anchored(old), with_files_anchored(new)
+        for variant in chain([as_written], further_variants(old, new)):
             for start in old.starts:
-                yield from _changed_decisions(filled_old, filled_new, start)
-
-
-def _for_all_values(before: Setup, after: Setup) -> Iterator[tuple[Setup, Setup]]:
-    """As written, and with the values that stand for all that the placeholders in rules could have."""
-    before, after = with_files_anchored(before), with_files_anchored(after)
-    yield before, after
-    uses = list(uses_in(before))
-    if not uses:
-        return
-    chooser = ValueChooser(before, uses)
-    choices = {frozenset(choice.items()): choice for choice in chooser.choices()}
-    if len(choices) > _MOST_CHOICES:
-        return  # The proof of the other half stops the write.
-    for choice in choices.values():
-        values = chooser.ordinary | choice
-        try:
-            filled = with_values(before, values), with_values(after, values)
-            [source.document for setup in filled for source in setup.sources]
-        except ParseError:
-            return  # So it does here.
-        yield filled
+                yield from _changed_decisions(*variant, start)
 
 
 def _changed_decisions(before: Setup, after: Setup, start: str) -> Iterator[Finding]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from ...opencode.checker.tools import v2_actions
 from ...opencode.patterns import matches
 from ...run.verifications import Trial
-from ..examiner import HELPER, chosen_calls
+from ..examiner import chosen_calls
 from ..model import ToolCall
+from ..own_guards import HELPER
 from ..server import ApiError, LiveError
 from ..standin import StandIn
 from ..tools import HarmlessCalls
