@@ -280,13 +280,24 @@ def _of_the_stricter(one: Sequence[Difference], other: Sequence[Difference]) -> 
             wider_in_other.setdefault((difference.calls.v2_action, difference.before), []).append(difference)
     found = [difference for difference in (*one, *other) if not difference.wider]
     for difference in one:
-        if not difference.wider:
-            continue
-        alike = wider_in_other.get((difference.calls.v2_action, difference.before), [])
-        if alike and difference.exception not in ("", "defaults", "no-bridge"):
-            alike = [difference]
-        found += alike
+        if difference.wider:
+            alike = wider_in_other.get((difference.calls.v2_action, difference.before), [])
+            found += _left_of_widening(difference, alike)
     return list(dict.fromkeys(found))
+
+
+def _left_of_widening(own: Difference, by_guard: Sequence[Difference]) -> Iterator[Difference]:
+    """`by_guard` holds the calls of the same old rule that the guard lets through too."""
+    if not by_guard:
+        if own.after.effect not in STRICTNESS and own.before.effect != "deny":
+            # The guard keeps a placeholder from allowing more, and not from denying.
+            yield own._replace(after=own.after._replace(effect="deny"))
+    elif own.exception not in ("", "defaults", "no-bridge"):
+        yield own
+    else:
+        yield from by_guard
+        laxer = [other for other in by_guard if is_wider(own.after.effect, other.after.effect)]
+        yield from (other._replace(after=own.after) for other in laxer[:1])
 
 
 def _new_clashes(

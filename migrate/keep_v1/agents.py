@@ -114,12 +114,19 @@ def keep_fields(bench: Workbench) -> None:
     """V2 reads some layers in another order, and forgets a variant where a later layer names a model."""
     for start in bench.job.setup.starts:
         agents = bench.v2_at(start)[0].agents
-        layered = [name for name, agent in bench.v1_at(start).agents.items() if len(agent.definitions) > 1]
+        on_v1 = bench.v1_at(start).agents
+        layered = [name for name in agents if name in on_v1 and _is_layered(on_v1[name], agents[name])]
         if not layered:
             continue
         for name, key, value in list(_wrong_fields(bench, start)):
-            if name in layered and name in agents:
+            if name in layered:
                 _set_field(bench, start, bench.v2_at(start)[0].agents[name], key, value)
+
+
+def _is_layered(on_v1: Agent, on_v2: Agent) -> bool:
+    """Also where V2 does not read its one definition, as in the global `config.json`."""
+    old, new = ([source.path for source, _ in agent.definitions] for agent in (on_v1, on_v2))
+    return len(old) > 1 or old != new
 
 
 def _wrong_fields(bench: Workbench, start: str) -> Iterator[_FieldValue]:

@@ -147,8 +147,10 @@ class Workbench:
 
     def last_definition(self, agent: Agent, start: str) -> tuple[Draft, Node] | None:
         """Where V2 reads the agent last, added if need be. None if that is an entry of `agents`."""
-        if agent.definitions:
-            source, entry = agent.definitions[-1]
+        # The next run could not tell an empty entry of the user's from one that held only additions.
+        definitions = [(source, entry) for source, entry in agent.definitions if not _is_empty(entry)]
+        if definitions:
+            source, entry = definitions[-1]
             draft = self.draft_at(source.path)
             if source.place.start == start and entry is None:
                 return draft, draft.root
@@ -197,6 +199,10 @@ class Workbench:
                 self._with(own, personal=personal), self.current(personal=personal)
             ):
                 yield from ((read_v1(old, start), read_v1(new, start)) for start in starts)
+
+
+def _is_empty(definition: Entry | None) -> bool:
+    return definition is not None and definition.field.startswith("agent.") and not definition.node.members()
 
 
 class _SavedTree:
