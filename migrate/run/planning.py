@@ -101,7 +101,8 @@ def _plan(
     elsewhere: Sequence[Change],
 ) -> Plan:
     """Checks and proves a finished translation."""
-    findings = [*findings, *job.findings, *prompt_findings(job), *server_findings(loaded, options)]
+    findings = [*findings, *job.findings, *prompt_findings(job)]
+    findings += _unless_mended(server_findings(loaded, options), job.findings)
     if job.first_migration:
         findings += skill_findings(job.setup)
     roots = [draft.root for draft in job.drafts]
@@ -189,6 +190,11 @@ def server_findings(setup: Setup, options: Options) -> list[Finding]:
     if options.read_global:
         return list(stopped_servers(setup, lapsed_sign_ins()))
     return list(stopped_servers(setup, {}))
+
+
+def _unless_mended(stopped: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
+    mended = {(finding.file, finding.field) for finding in known if finding.code == "mcp-address-updated"}
+    return [finding for finding in stopped if (finding.file, finding.field) not in mended]
 
 
 def _reopened_providers(result: Setup, known: Sequence[Finding]) -> list[Finding]:

@@ -16,7 +16,7 @@ from .files import (
 )
 from .generated import writing as generated_code
 from .job import Job
-from .mcp import servers
+from .mcp import addresses, servers
 from .permissions import stage as permissions
 from .plugins import stage as plugins
 from .providers import model_refs, sampling
@@ -86,6 +86,7 @@ STAGES: tuple[Stage, ...] = (
     _provider_lists,
     _provider_fields,
     servers.translate,
+    addresses.translate,
     todo_tool.translate,
     terminal.translate,
     _terminal_client,

@@ -56,12 +56,22 @@ def _tells_of(report: Report, difference: Difference, scene: Scene) -> bool:
     if report.code == "command-model-woken" and difference.turn:
         is_that_command = difference.turn.play[:2] == ("command", report.name)
         return is_that_command and difference.aspect in ("address", "body", "header", "key")
+    if report.code == "copilot-options":
+        if difference.aspect == "model":  # Only its variants, and not whether it is offered.
+            return difference.name == report.name and None not in (difference.before, difference.after)
+        return _is_sent_to(report.name, difference) and difference.aspect in ("address", "body")
+    if report.code == "thinking-in-limit":
+        return _is_sent_to(report.name, difference) and bool(OUTPUT_LIMIT.fullmatch(difference.name))
     if report.code == "skill-hidden":
         return difference.name == f"[[text skill {report.name}]]"
     for codes, names in _subjects(difference):
         if report.code in codes.get(difference.aspect, ()) and (report.name in names or not report.has_data):
             return _is_about_the_field(report, difference, scene)
     return _decides_the_tool(report, difference)
+
+
+def _is_sent_to(model: str, difference: Difference) -> bool:
+    return difference.turn is not None and difference.turn.model == model
 
 
 def _subjects(difference: Difference) -> list[tuple[dict[str, tuple[str, ...]], set[str]]]:

@@ -70,3 +70,24 @@ def test_servers_under_another_programs_key_are_named_and_not_started(space):
     for arguments in (["--write"], ["--dry-run"], ["--check"], ["audit"]):
         assert fields_of(space, "mcp-key-unread", *arguments) == ["mcpServers"]
     assert '"mcp"' not in (space.project / "opencode.json").read_text()
+
+
+HOSTED = {"opencode.json": {"mcp": {"docs": remote("https://mcp.context7.com/sse")}}}
+
+
+def test_a_known_server_gets_its_streamable_address(space):
+    codes = space.write(HOSTED).codes("--write")
+    assert ("mcp-address-updated" in codes, "mcp-sse-only" in codes) == (True, False)
+    assert b'"https://mcp.context7.com/mcp"' in read_tree(space.project)["opencode.json"]
+    assert "mcp-sse-only" not in space.codes("audit")
+
+
+def test_while_v1_runs_too_that_address_stays_and_is_named(space):
+    assert "mcp-sse-only" in space.write(HOSTED).codes("--write", "--keep-v1")
+    assert b"context7.com/mcp" not in read_tree(space.project)["opencode.json"]
+
+
+def test_the_gate_stops_an_address_on_another_host(space, monkeypatch):
+    elsewhere = {"https://mcp.context7.com/sse": "https://example.com/mcp"}
+    monkeypatch.setattr("ocmigrate.opencode.translator.servers.streamable_addresses", lambda: elsewhere)
+    assert "setting-changed" in space.write(HOSTED).codes("--dry-run")

@@ -268,3 +268,37 @@ def test_a_plain_run_names_the_flag_where_it_locks_v1_out(tmp_path, ocmigrate):
 def test_options_that_rewrite_v1s_files_are_refused(ocmigrate):
     result = ocmigrate("--keep-v1", "--tidy-folders", ".")
     assert (result.code, "cannot be used" in result.err) == (2, True)
+
+
+def test_a_global_agent_gets_its_mode_in_json_where_a_project_still_overrides_it(tmp_path):
+    agent = "---\ndescription: Writes\n---\nDocs.\n"
+    result = only_written(tmp_path, {"agents/docs.md": agent}, kind="folder")
+    assert result.text("agents/docs.md") == agent
+    assert result.data("opencode.json")["agent"] == {"docs": {"mode": "all"}}
+
+
+def test_an_agent_of_the_home_layer_gets_no_mode_since_that_would_outrank_every_project(tmp_path, ocmigrate):
+    write_tree(tmp_path / "home/.opencode", {"agents/docs.md": "Docs.\n"})
+    result = ocmigrate(str(tmp_path / "home/.opencode"), "--keep-v1", "--write", "--format", "json")
+    assert (tmp_path / "home/.opencode/agents/docs.md").read_text() == "Docs.\n"
+    assert "agent-differs" in [finding["code"] for finding in result.findings]
+
+
+def test_a_default_that_a_placeholder_could_meet_on_v1_is_left_to_code(tmp_path):
+    result = kept(tmp_path, {"opencode.json": {"permission": {"{env:ACTION}": "deny"}}})
+    assert "v1-changed" not in result.codes
+    assert "guard-v1-rules" in result.data(BEHAVIOURS)
+
+
+def test_rules_for_v2_stay_out_of_an_empty_entry_of_the_users(tmp_path):
+    files = {
+        "opencode.json": {"agent": {"docs": {"mode": "subagent", "permission": {"bash*": "deny"}}}},
+        "opencode.jsonc": {"agent": {"docs": {}}},
+    }
+    assert only_written(tmp_path, files).data("opencode.jsonc") == files["opencode.jsonc"]
+
+
+def test_a_prompt_in_the_global_file_that_only_v1_reads_is_repeated_at_once(tmp_path):
+    files = {"config.json": {"agent": {"plan": {"mode": "all", "prompt": "Plan."}}}, "opencode.json": {}}
+    result = only_written(tmp_path, files, kind="folder")
+    assert result.data("opencode.json")["agent"]["plan"] == {"mode": "all", "prompt": "Plan."}

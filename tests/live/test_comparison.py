@@ -52,6 +52,13 @@ def test_the_models_the_audit_and_the_migration_agree_with_the_real_programs(tal
     assert tally.counts["unmigrated: rules that V2 widens"] > 0
 
 
+def test_tangled_layers_that_keep_v1_stay_as_they_were_there(cache):
+    """Twin files, a global agent without a mode, and rules that a guard holds only in part."""
+    cases = [random_case(seed) for seed in (701, 966)]
+    tally = run.compare(cases, run.Method(cache, ["migration"], NEWEST, keep_v1=True))
+    assert (tally.faults, tally.counts["set-ups compared"]) == ([], len(cases))
+
+
 def test_a_rerun_asks_the_real_programs_nothing(cache, tally):
     again = run.compare([random_case(SEEDS[0], features=())], run.Method(cache, v2=NEWEST))
     assert again.counts["set-ups compared"] == 1

@@ -21,6 +21,11 @@ def spells_out_v1(change: SettingChange, before: Settings, findings: Iterable[Fi
         # The prompt included the very file whose body V2 takes.
         is_body = change.after.entry is None
         return is_body and change.before.value == f"{{file:{change.after.source.path}}}"
+    if path[::2] == ("servers", "url") and change.before and change.after:
+        old, new = str(change.before.value), str(change.after.value)
+        is_same_server = old.endswith("/sse") and new == f"{old.removesuffix('/sse')}/mcp"
+        announced = [finding.data.name for finding in findings if finding.code == "mcp-address-updated"]
+        return is_same_server and path[1] in announced
     if change.before is not None or change.after is None:
         return False
     if path[0] == "instructions":

@@ -66,6 +66,8 @@ class _LayeredAgent:
             written = _fields(by_v1, key)
             if key == "mode":
                 written = [field for field in written if not field.definition.mode_is_default]
+                if written and written[-1].entry.value != self.index.v1_mode(self.name, self.start):
+                    continue  # A file in `mode/` won, which says nothing and is primary.
             if written:
                 self._keep_winner(written[-1], by_v2)
 

@@ -16,6 +16,7 @@ from .model_lists import convert_model_lists
 from .options.idle import settle_provider_options
 from .options.key_headers import let_written_header_win
 from .options.queries import convert_query
+from .options.unkept import report_unkept_options
 from .repeated_notes import folded, with_cause
 from .v1_defaults import keep_models_text_only, let_configured_key_win
 
@@ -32,6 +33,7 @@ def translate(job: Job) -> None:
             with findings_about(job, provider.key):
                 let_configured_key_win(job, draft, provider)
                 keep_models_text_only(job, draft, provider)
+                report_unkept_options(job, draft, provider)
     for draft in configs(job):
         for provider in draft.root.members_at("providers"):
             with findings_about(job, provider.key):

@@ -1,5 +1,6 @@
 """`verify` on files that `--keep-v1` has written, with either version."""
 
+import json
 import os
 
 import pytest
@@ -60,3 +61,17 @@ def test_on_v2_the_guard_refuses_a_real_call_that_only_it_holds(user, v2_program
 def test_explain_names_the_guards_rule(user):
     user.run("--keep-v1", "--write")
     assert user.run("explain", "a", "webfetch", "https://example.com", "--expect", "deny").returncode == 0
+
+
+@pytest.mark.parametrize("flags", [(), ("--with-plugins",)])
+def test_rules_that_the_guard_holds_for_all_agents_spare_the_control_call(tmp_path, v2_program, flags):
+    user = User(tmp_path)
+    write_tree(user.project, {"opencode.json": {"permission": RULES}, ".opencode/agents/a.md": HELD})
+    user.run("--keep-v1", "--write")
+    listed = user.project / ".opencode/v1-bridge/behaviours/behaviours.json"
+    data = json.loads(listed.read_text())
+    everything = [{"action": "*", "resource": "*", "effect": "ask"}]
+    unaffected = dict.fromkeys(("build", "plan", "general", "explore"), ())
+    data["guard-v1-rules"] = {"agents": unaffected | data["guard-v1-rules"]["agents"], "others": everything}
+    listed.write_text(json.dumps(data))
+    assert user.verify(v2_program, *flags)[0] == 0

@@ -79,3 +79,12 @@ def test_a_mode_and_an_agent_of_one_name_become_one_entry(tmp_path):
 )
 def test_what_no_edit_can_keep_is_reported(files, code, tmp_path):
     assert code in migrate(tmp_path, files, assume_v1=True).codes
+
+
+def test_a_mode_that_lost_to_a_file_in_the_mode_folder_is_not_written_into_that(tmp_path):
+    files = {
+        ".opencode/agents/docs.md": markdown("permission:\n  edit: deny"),
+        "pkg/opencode.json": {"agent": {"docs": {"mode": "subagent"}}},
+        "pkg/.opencode/mode/docs.md": markdown("tools:\n  bash: false"),
+    }
+    assert "mode" not in migrate(tmp_path, files).data("pkg/.opencode/mode/docs.md")

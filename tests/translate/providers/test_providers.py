@@ -428,3 +428,24 @@ def test_options_that_v2_does_not_send_from_settings(migrate_config, provider, n
     model, result = converted(migrate_config, {"options": options}, provider, name)
     assert model == expected
     assert ("no-equivalent" in result.codes) == (provider == "anthropic")
+
+
+@pytest.mark.parametrize(
+    ("model", "is_named"),
+    [
+        ({"options": {"store": False}}, True),
+        ({"variants": {"high": {"thinking": {"type": "enabled"}}}}, True),
+        ({"options": {"reasoningEffort": "high"}, "name": "Opus"}, False),
+    ],
+)
+def test_a_copilot_model_with_options_is_named(migrate_config, model, is_named):
+    _, result = converted(migrate_config, model, provider="github-copilot")
+    assert ("copilot-options" in result.codes) == is_named
+
+
+@pytest.mark.parametrize(("limit", "is_named"), [(34_000, True), (8_000, True), (48_000, False)])
+def test_a_limit_that_now_includes_the_thinking_is_named(migrate_config, limit, is_named):
+    thinking = {"thinking": {"type": "enabled", "budgetTokens": 16_000}}
+    model = {"limit": {"context": 200_000, "output": limit}, "variants": {"high": thinking}}
+    _, result = converted(migrate_config, model, npm="@ai-sdk/anthropic")
+    assert ("thinking-in-limit" in result.codes) == is_named
