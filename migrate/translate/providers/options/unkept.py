@@ -1,4 +1,4 @@
-"""Options that are carried over, and with which V2 still sends another request. Runs on converted providers."""
+"""Options that are carried over, and with which V2 still sends another request."""
 
 from ....findings import FindingData
 from ....syntax.tree import Entry, Node
