@@ -97,9 +97,15 @@ def _claimed_exception(difference: Difference) -> str:
         return ""  # What a built-in rule is excused for never lifts a written one.
     if after.exception == "home-in-shell" and not difference.wider:
         return before.exception  # The guard's absolute spelling is V1's own, so it is no cause.
-    if before.file and after.exception == "explore-env" and not difference.calls.of_resources:
+    if before.file and after.exception == "explore-env" and not _only_repeats_open_resources(difference):
         return ""  # The written rule would win, if V2 read it.
     return after.exception or before.exception
+
+
+def _only_repeats_open_resources(difference: Difference) -> bool:
+    """V1 let every agent read MCP resources, so an allow for all files says nothing new about those."""
+    before = difference.before
+    return difference.calls.of_resources and (before.resource, before.effect) == ("*", "allow")
 
 
 def _is_in_plan_folder(difference: Difference) -> bool:
@@ -152,7 +158,7 @@ def is_written_narrowing(difference: Difference) -> bool:
         return False
     if difference.after.file:
         return True
-    if difference.calls.of_resources or difference.after.plain in _closing_rules():
+    if _only_repeats_open_resources(difference) or difference.after.plain in _closing_rules():
         return False
     return bool(difference.before.file)
 

@@ -462,3 +462,11 @@ def test_each_file_above_that_changes_an_agents_mode_is_named(lay_out):
     lay_out({"work/.opencode/opencode.json": {"agent": {"docs": {"steps": 3}}}})
     named = [finding.file for finding in migrate("work/project") if finding.code == "outer-agent-differs"]
     assert sorted(Path(file).name for file in named) == ["docs.md", "opencode.json"]
+
+
+def test_a_global_prompt_for_explore_that_misses_a_projects_mcp_resources_is_named(lay_out):
+    server = {"docs": {"type": "local", "command": ["true"]}}
+    lay_out({**GIT, "project/opencode.json": {"mcp": server}})
+    lay_out({f"{GLOBAL}/agents/explore.md": "---\npermission:\n  read: ask\n---\n"})
+    narrower = [one for one in migrate("project", include_global=True) if one.code == "global-narrower"]
+    assert "opencode_read_mcp_resource" in [one.call_after[0] for it in narrower for one in it.data.decisions]
