@@ -66,7 +66,7 @@ def verdict_on(before, after, on_disk=None, in_git=True, **fields):
         layered_as_v1=True,
         restore=(),
         chose_v2_defaults=True,
-        reported_as_stricter=(),
+        reported_as_stricter={},
         restated=(),
         moves={},
         changes_anything=False,

@@ -154,7 +154,8 @@ class _StartProof:
 
     def _is_announced(self, narrowing: Difference) -> bool:
         """Whether the translator has reported the stricter rule itself."""
-        announced, rule = self.migration.reported_as_stricter, narrowing.after
+        by_agent, rule = self.migration.reported_as_stricter, narrowing.after
+        announced = {*by_agent.get(None, ()), *by_agent.get(narrowing.agent, ())}
         if rule.plain in announced:
             return True
         # A wildcard such as `s*` reaches further on V2, which is announced by action. `*` reached all on V1.

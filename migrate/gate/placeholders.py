@@ -75,9 +75,10 @@ class _ValueProof:
 
     def _with(self, choice: Values) -> Iterator[Finding]:
         values = self.chooser.ordinary | choice
+        announced = self.migration.reported_as_stricter
         migration = replace(
             _with_setups(self.migration, lambda setup: with_values(setup, values)),
-            reported_as_stricter=_filled_rules(self.migration.reported_as_stricter, values),
+            reported_as_stricter={agent: _filled_rules(rules, values) for agent, rules in announced.items()},
             restated=_filled_rules(self.migration.restated, values),
             changes_anything=False,
         )

@@ -25,7 +25,8 @@ class Migration:
     layered_as_v1: bool
     restore: Collection[str]
     chose_v2_defaults: bool
-    reported_as_stricter: Collection[tuple[str, str, str]]
+    reported_as_stricter: Mapping[str | None, Collection[tuple[str, str, str]]]
+    """By the agent that they were written for, and under None those of the top level."""
     restated: Collection[tuple[str, str, str]]
     """They make the project stricter by itself, but should not together with the user's own layers."""
     moves: Mapping[str, str]

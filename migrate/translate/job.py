@@ -43,8 +43,8 @@ class Job:
     """On a first migration, the start folders that are not native already."""
     layered_as_v1: bool = False
     """V1's order of layers counts. `--assume-v1` does not undo V2's in files that are native already."""
-    woken: set[tuple[str, str, str]] = field(default_factory=set)
-    """Rules that make V2 stricter than V1 on purpose, and have been reported."""
+    woken: dict[str | None, set[tuple[str, str, str]]] = field(default_factory=dict)
+    """The reported rules that make V2 stricter than V1 on purpose, by agent. None is the top level."""
     restated: set[tuple[str, str, str]] = field(default_factory=set)
     """Rules copied from the user's own layers."""
     findings: list[Finding] = field(default_factory=list)

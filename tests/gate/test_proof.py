@@ -140,8 +140,10 @@ def test_a_finding_carries_every_agent_start_and_rule_that_it_stands_for():
 def test_a_narrowing_is_reported_unless_it_is_announced_or_restated():
     before, after, rule = {CONFIG: {}}, {CONFIG: native("shell x deny")}, ("shell", "x", "deny")
     assert codes_on(before, after) == ["narrower"]
-    announced = verdict_on(before, after, reported_as_stricter=[rule])
+    announced = verdict_on(before, after, reported_as_stricter={None: [rule]})
     assert (announced.findings, announced.stricter) == ([], True)
+    for_another = verdict_on(before, after, reported_as_stricter={"docs": [rule]})
+    assert [finding.code for finding in for_another.findings] == ["narrower"]
     restated = verdict_on(before, after, restated=[rule])
     assert (restated.findings, restated.stricter) == ([], False)
 
@@ -341,7 +343,7 @@ def test_only_the_bar_on_general_is_reported_for_its_mode():
 def test_a_narrowing_may_be_announced_as_written_or_by_its_action(announced):
     after = {CONFIG: native("web* * deny", "websearch * allow")}
     stricter = [(announced, "*", "deny"), ("websearch", "*", "allow")]
-    findings = verdict_on({CONFIG: {}}, after, reported_as_stricter=stricter).findings
+    findings = verdict_on({CONFIG: {}}, after, reported_as_stricter={None: stricter}).findings
     assert "webfetch" not in {decision.call_after[0] for one in findings for decision in one.data.decisions}
 
 

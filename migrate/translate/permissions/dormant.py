@@ -151,13 +151,14 @@ def _announce_woken(layers: Layers, group: list[Clause]) -> None:
         layers.woken_paths.update(group)
     if first.block.agent is None and any(clause.effect != "deny" for clause in group):
         layers.woken_on_top.update(group)
+    woken = job.woken.setdefault(first.block.agent, set())
     restrictions: list[NativeRule] = []
     for clause in group:
         if not clause.rules:
             clause.set_aside("dormant-rule", "V1 ignored it, and V2 has no form for it.")
         restrictions += [rule for rule in clause.rules if rule.effect != "allow"]
-        job.woken.update(rule for _, rule in clause.meaning)
-    job.woken.update(restrictions)
+        woken.update(rule for _, rule in clause.meaning)
+    woken.update(restrictions)
     if restrictions:
         detail = f"V1 ignored {first.entry.field}. V2 now enforces {in_words(restrictions)}."
         data = FindingData(rules=tuple(restrictions))

@@ -196,5 +196,5 @@ def _respelt(clause: Clause) -> str:
 
 
 def _announce(job: Job, code: str, clause: Clause, detail: str) -> None:
-    job.woken.update(clause.rules)
+    job.woken.setdefault(clause.block.agent, set()).update(clause.rules)
     job.report(code, clause.block.draft, clause.entry, detail, data=FindingData(rules=clause.rules))
