@@ -209,7 +209,11 @@ class _StartProof:
         after = difference.after
         if difference.exception == "question":
             is_v2s_default = after.plain == ("*", "*", "allow") and difference.agent != "general"
-            return after.file in above and not is_v2s_default
+            # For an agent of other layers, which has no entry here, a repeated default is written too.
+            is_repeated = (
+                after.plain == ("question", "*", "allow") and bool(after.file) and not after.personal
+            )
+            return (after.file in above or is_repeated) and not is_v2s_default
         if difference.exception == "plan-folder":  # The project may have repeated what the rule above says.
             return bool(above and after.file) and after.effect != "allow"
         if difference.exception != "defaults" or self.migration.chose_v2_defaults:

@@ -470,3 +470,11 @@ def test_a_global_prompt_for_explore_that_misses_a_projects_mcp_resources_is_nam
     lay_out({f"{GLOBAL}/agents/explore.md": "---\npermission:\n  read: ask\n---\n"})
     narrower = [one for one in migrate("project", include_global=True) if one.code == "global-narrower"]
     assert "opencode_read_mcp_resource" in [one.call_after[0] for it in narrower for one in it.data.decisions]
+
+
+def test_a_repeated_default_that_lets_an_outer_agent_ask_questions_is_named(lay_out):
+    outer = {"permission": {"{env:ACTION}": "deny"}, "agent": {"ops": {"mode": "primary"}}}
+    lay_out({"work/opencode.json": outer, "work/.opencode/opencode.json": ANY_COMMAND})
+    lay_out({"work/project/opencode.json": {"permission": {"read": {"*.md": "allow"}}}})
+    wider = decisions("global-cancelled", migrate("work/project"))
+    assert ("ops", ("question", "*", "deny"), ("question", "*", "allow")) in wider
