@@ -87,6 +87,7 @@ _FORMS = (
     _Form(tuple("0123456789"), "", r"(?<![a-zA-Z0-9])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{32,}"),
 )
 _ALL_CUES = frozenset(cue for form in _FORMS for cue in form.cues)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def _patterns_for(text: str) -> list[str]:
@@ -176,4 +177,4 @@ def show(value: object, field: str = "") -> str:
     """A user's value as one line of JSON, masked. `field` is the dotted path at which it stood."""
     *parents, key = field.split(".")
     masked = mask_value(value, key, secret=not _SECRET_BLOCKS.isdisjoint(parents))
-    return mask_text(json.dumps(masked, ensure_ascii=False, default=str))
+    return mask_text(_ENCODER.encode(masked))

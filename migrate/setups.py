@@ -208,11 +208,16 @@ class Setup:
         """V2 reads the folder of OPENCODE_CONFIG_DIR in its place."""
         return self.profile is not None and self.profile.kind != "global"
 
+    def without_variables(self) -> "Setup":
+        if not self.environment and self.profile is None:
+            return self  # With the work that has been done on it.
+        return replace(self, environment={}, profile=None)
+
     def without_personal(self) -> "Setup":
         """The project as a teammate with no settings of their own sees it."""
         own = tuple(source for source in self.sources if not source.personal)
-        if len(own) == len(self.sources) and not self.environment and self.profile is None:
-            return self
+        if len(own) == len(self.sources):
+            return self.without_variables()
         return replace(self, sources=own, environment={}, profile=None)
 
 

@@ -32,7 +32,7 @@ def without_header(setup: Setup, source: Source) -> Iterator[tuple[Setup, str, s
     """Each way in which an agent's file applies, read as empty: a set-up, a start folder and the agent."""
     name = v1.identity(source)
     empty = replace(source, name=name, text="", repair=None)
-    for view in (setup.without_personal(), setup):
+    for view in dict.fromkeys((setup.without_personal(), setup)):
         for start in setup.starts:
             if source.place.applies_at(start):
                 yield replace(view, sources=(*view.sources, empty)), start, name

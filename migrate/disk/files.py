@@ -240,12 +240,7 @@ class DiskFiles:
 
     def _listing(self, folder: str) -> list[str]:
         located = self._where(folder)
-        try:
-            names = set(os.listdir(located))
-        except (OSError, ValueError) as error:
-            raise_unless_absent(error, located)
-            self._absent.add(located)
-            names = set()
+        names = set(self._names_on_disk(located))
         for path, change in self._pending.items():
             if path.startswith(located + os.sep):
                 name, _, deeper = path[len(located) + 1 :].partition(os.sep)
@@ -254,6 +249,15 @@ class DiskFiles:
                 elif not deeper:
                     names.discard(name)
         return sorted(map(as_text, names))
+
+    def _names_on_disk(self, located: str) -> list[str]:
+        if located not in self._absent and not self._lacks_its_folder(located):
+            try:
+                return os.listdir(located)
+            except (OSError, ValueError) as error:
+                raise_unless_absent(error, located)
+        self._absent.add(located)
+        return []
 
     def writable(self, path: str) -> bool:
         return self.given(path) and not self.leads_outside(path)

@@ -153,7 +153,7 @@ def _plan(
             changed_settings,  # A run that changes nothing need not load its models.
         )
 
-        findings += changed_settings(_without_variables(migration), [*job.findings, *verdict.findings])
+        findings += changed_settings(migration, [*job.findings, *verdict.findings])
     return finished(target, loaded, options, findings, tuple(written.changes), verdict.summary)
 
 
@@ -256,13 +256,6 @@ def _migration(job: Job, outputs: dict[Draft, Source], written: Outputs, files: 
         changes_anything=bool(written.changes),
         lost_guards={finding.data.cause for finding in job.findings if finding.code == "restriction-lost"},
     )
-
-
-def _without_variables(migration: Migration) -> Migration:
-    """This user's variables must not hide the project's files from the proof of the settings."""
-    before = replace(migration.before, environment={}, profile=None)
-    after = replace(migration.after, environment={}, profile=None)
-    return replace(migration, before=before, after=after)
 
 
 def _edit_of(draft: Draft, job: Job, roots: Sequence[Node]) -> Edit:

@@ -473,8 +473,9 @@ def test_a_global_prompt_for_explore_that_misses_a_projects_mcp_resources_is_nam
 
 
 def test_a_repeated_default_that_lets_an_outer_agent_ask_questions_is_named(lay_out):
-    outer = {"permission": {"{env:ACTION}": "deny"}, "agent": {"ops": {"mode": "primary"}}}
-    lay_out({"work/opencode.json": outer, "work/.opencode/opencode.json": ANY_COMMAND})
-    lay_out({"work/project/opencode.json": {"permission": {"read": {"*.md": "allow"}}}})
-    wider = decisions("global-cancelled", migrate("work/project"))
+    lay_out({"work/opencode.json": {"permission": {"{env:ACTION}": "deny"}}})
+    lay_out({"work/.opencode/agent/ops.md": "---\npermission:\n  bash: allow\n---\nOperate.\n"})
+    lay_out({"work/project/opencode.json": {"permission": {"read": {"*.env.*": "allow"}}}})
+    (plan,) = ocmigrate.plan("work/project", options=Options(assume_v1=True, restate_global=True))
+    wider = decisions("global-cancelled", plan.findings)
     assert ("ops", ("question", "*", "deny"), ("question", "*", "allow")) in wider

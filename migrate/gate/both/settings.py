@@ -15,10 +15,7 @@ _COPIED = {"providers": ("providers",), "servers": ("mcp", "servers"), "commands
 
 
 def differing_settings(migration: Migration, findings: Sequence[Finding]) -> Iterator[Finding]:
-    # This user's variables must not hide the project's files.
-    before = replace(migration.before, environment={}, profile=None)
-    after = replace(migration.after, environment={}, profile=None)
-    proof = SettingsProof(replace(migration, before=before, after=after), findings)
+    proof = SettingsProof(migration, findings)
     for change, finding, start, release in proof.differences():
         if _is_sent_by_code(change, migration, start) or _is_needless(change, release):
             continue

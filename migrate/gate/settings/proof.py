@@ -31,7 +31,9 @@ def changed_settings(migration: Migration, findings: Sequence[Finding]) -> list[
 
 class SettingsProof:
     def __init__(self, migration: Migration, findings: Sequence[Finding]) -> None:
-        self.migration = migration
+        # This user's variables must not hide the project's files.
+        before, after = migration.before.without_variables(), migration.after.without_variables()
+        self.migration = replace(migration, before=before, after=after)
         self.findings = findings
         self.lens = Lens(
             moves=migration.moves,
@@ -69,7 +71,10 @@ class SettingsProof:
             version = release.version
         if (version, left_out) not in self._readers:
             lens = replace(self.lens, release=release, left_out=left_out)
-            self._readers[version, left_out] = SettingsReader(self.migration.before, lens)
+            reader = self._readers[version, left_out] = SettingsReader(self.migration.before, lens)
+            if left_out:
+                touched = {pointer.finding.file for pointer in self.pointers if pointer.entry in left_out}
+                reader.take_over(self._readers[version, frozenset()], but=touched)
         if (version, left_out, start) not in self._readings:
             self._readings[version, left_out, start] = self._readers[version, left_out].read(start)
         return self._readings[version, left_out, start]

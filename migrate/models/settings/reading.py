@@ -50,6 +50,10 @@ class SettingsReader:
         self.with_personal = with_personal
         self._files: dict[str, _File] = {}
 
+    def take_over(self, other: "SettingsReader", but: Collection[str]) -> None:
+        """What another reader has made of the files that both read alike."""
+        self._files = {path: file for path, file in other._files.items() if path not in but}
+
     def read(self, start: str) -> SettingsReading:
         stack = self._stack(start)
         sources = [source for source in stack if self.with_personal or not source.personal]

@@ -20,6 +20,8 @@ def still_open(
     entries: Sequence[JobEntry], target: Target, options: Options, plan: Plan, pending: Sequence[Change]
 ) -> list[Finding]:
     """Those that are neither done nor among the plan's own findings."""
+    if not entries:
+        return []
     found = {finding_identity(finding) for finding in plan.findings}
     errors = {(finding.file, finding.field) for finding in plan.findings if finding.severity == "error"}
     entries = [
