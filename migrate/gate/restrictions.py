@@ -15,7 +15,7 @@ from ..models.placeholders import with_files_anchored
 from ..models.rules import Agent, Block, Reading, Rule
 from ..models.v1 import read_v1
 from ..models.v2 import read_v2
-from ..models.written import RuleHolder, WrittenRule, holders, rules_of
+from ..models.written import RuleHolder, WrittenRule, holders, misplaced_rules, rules_of
 from ..opencode.checker.tools import unchecked_on_v2, v2_actions
 from ..opencode.permissions import permission_facts
 from ..setups import Setup
@@ -37,10 +37,13 @@ def lost_restrictions(migration: Migration) -> Iterator[Finding]:
     for source in before.without_personal().sources:
         for holder in holders(source):
             rules = list(rules_of(holder))
+            deleted = list(_deleted_blocks(holder, rules, migration))
+            if not migration.keeps_v1:  # There they stay as they are.
+                rules += misplaced_rules(holder)
             restrictions = [rule for rule in rules if rule.effect != "allow"]
             if any(map(_was_unread, restrictions)):
                 yield from _unenforced(holder, rules, result_at(source.place.start or ""), before)
-            yield from _deleted_blocks(holder, rules, migration)
+            yield from deleted
 
 
 def _was_unread(rule: WrittenRule) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..findings import Finding
-from ..models.guards import behaviours_folder, guards_in
+from ..models.guards import behaviours_folder, guards_in, listed_in
 from ..opencode.behaviours import ENTRY_FILE, LIST_FILE, V1_RULES, behaviours
 from ..setups import Setup, Source
 from ..translate.generated.signed_files import shipped, text_at
@@ -57,7 +57,7 @@ def _checked_files(setup: Setup, folder: str) -> tuple[dict[str, str], list[str]
 
 def list_for_verify(setup: Setup, folder: str) -> dict[str, object]:
     """Of a folder that has a guard. The helper is freed from the rules that hold for all other agents."""
-    listed: dict[str, object] = json.loads(setup.files.read(f"{folder}/{LIST_FILE}") or b"")
+    listed = listed_in(setup.files, folder)
     held = listed.get(V1_RULES)
     if isinstance(held, dict) and isinstance(held.setdefault("agents", {}), dict):
         held["agents"][HELPER] = []

@@ -48,14 +48,25 @@ def _switches_them_off(item: object) -> bool:
     return isinstance(item, str) and item.startswith("-") and matches(item[1:], _PLUGIN_ID)
 
 
-def guards_in(files: Files, folder: str) -> Iterator[str]:
+def listed_in(files: Files, folder: str) -> dict[str, object]:
+    """The data of each behaviour that a folder lists. Nothing is counted on from a damaged list."""
     try:
         listed = json.loads(files.read(f"{folder}/{LIST_FILE}") or b"{}")
     except (ValueError, RecursionError):
-        return
+        return {}
+    if not isinstance(listed, dict):
+        return {}
+    return listed
+
+
+def has_its_files(name: str, files: Files, folder: str) -> bool:
+    return all(files.read(f"{folder}/{file}") for file in (ENTRY_FILE, *behaviours()[name].files))
+
+
+def guards_in(files: Files, folder: str) -> Iterator[str]:
+    listed = listed_in(files, folder)
     for name, behaviour in behaviours().items():
-        is_listed = behaviour.is_guard and isinstance(listed, dict) and name in listed
-        if is_listed and all(files.read(f"{folder}/{file}") for file in (ENTRY_FILE, *behaviour.files)):
+        if behaviour.is_guard and name in listed and has_its_files(name, files, folder):
             yield name
 
 

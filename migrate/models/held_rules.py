@@ -1,10 +1,10 @@
 """The lists of rules that the guard of `--keep-v1` goes by. A call gets the strictest of their decisions."""
 
-import json
 from collections.abc import Sequence
 
 from ..opencode.behaviours import LIST_FILE, V1_RULES
 from ..setups import Files
+from .guards import listed_in
 from .rules import STRICTNESS, Agent, Block, Reading, Rule
 
 
@@ -12,7 +12,7 @@ def add_held_rules(reading: Reading, files: Files) -> None:
     assert reading.blank
     for folder in reading.guards[V1_RULES]:
         path = f"{folder}/{LIST_FILE}"
-        data = json.loads(files.read(path) or b"")[V1_RULES]
+        data = listed_in(files, folder)[V1_RULES]
         if not isinstance(data, dict) or not isinstance(data.get("agents", {}), dict):
             continue
         defaults = rules_in(data.get("defaults"), path)

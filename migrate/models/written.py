@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ..opencode.checker.tools import v2_actions
 from ..setups import Source
 from ..syntax.tree import Entry, Node
 from .rules import Location, Rule
 from .v1 import identity
-from .validation import is_rule_map
+from .validation import EFFECTS, is_rule_map
 
 RuleForm = Literal["tools", "permission", "plural", "native", "name"]
 """`plural` is a V1 map under `permissions`. `name` is no rule, but the key of an agent."""
@@ -65,6 +66,19 @@ def rules_of(holder: RuleHolder) -> Iterator[WrittenRule]:
             yield WrittenRule(rule["action"], rule["resource"], rule["effect"], "native", holder, item)
     elif permissions and is_rule_map(permissions.node):
         yield from _in_map(permissions, "plural", holder)
+
+
+def misplaced_rules(holder: RuleHolder) -> Iterator[WrittenRule]:
+    """Those that stand among an agent's own keys, as if indented too little. Neither version reads them."""
+    if holder.agent is None:
+        return
+    for entry in holder.node.members():
+        if entry.key not in v2_actions():
+            continue
+        written = [(pattern.key, pattern) for pattern in entry.node.members()] or [("*", entry)]
+        for resource, rule in written:
+            if rule.node.value in EFFECTS:
+                yield WrittenRule(entry.key, resource, rule.value, "plural", holder, rule)
 
 
 def _in_map(block: Entry, form: RuleForm, holder: RuleHolder) -> Iterator[WrittenRule]:

@@ -49,8 +49,9 @@ def _tells_of(report: Report, difference: Difference, scene: Scene) -> bool:
         behaviour = _behaviour_for(difference, scene)
         return bool(behaviour) and (behaviour in report.behaviours or not report.has_data)
     if report.code in _OF_UNREAD_RULES and difference.turn and difference.aspect == "body":
-        # V1 passed an agent's `permissions` on to the model, as an unknown option.
-        return difference.name.startswith("permissions.") and report.name == difference.turn.agent
+        # V1 passed an agent's `permissions` and a misplaced rule on to the model, as unknown options.
+        is_rule = difference.name.startswith("permissions.") or difference.before in ("ask", "deny")
+        return is_rule and report.name == difference.turn.agent
     if report.code == "default-agent-unset":
         return difference.turn is not None and difference.turn.play.kind == "start"
     if report.code == "command-model-woken" and difference.turn:

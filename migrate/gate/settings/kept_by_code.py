@@ -1,13 +1,9 @@
 """The settings that leave V2's own reading and live on in generated code, as far as the output holds them."""
 
-import json
-import posixpath
-
 from ...checks.settings import SettingChange, Settings, agree
-from ...models.guards import behaviours_folder
+from ...models.guards import behaviours_folder, has_its_files, listed_in
 from ...models.settings.trees import SettingPath, items_of
 from ...models.stacks import v2_stack
-from ...opencode.behaviours import ENTRY_FILE, LIST_FILE, behaviours
 from ...setups import Setup
 
 _BODY = ("request", "body")
@@ -32,12 +28,8 @@ def data_of(name: str, output: Setup, start: str) -> list[dict[str, object]]:
             folders.update(behaviours_folder(source, item) for item in items)
     found = []
     for folder in sorted(folders - {""}, key=len):
-        files = [posixpath.join(folder, file) for file in (ENTRY_FILE, *behaviours()[name].files)]
-        try:
-            data = json.loads(output.files.read(f"{folder}/{LIST_FILE}") or b"{}")[name]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
-        if isinstance(data, dict) and all(map(output.files.read, files)):
+        data = listed_in(output.files, folder).get(name)
+        if isinstance(data, dict) and has_its_files(name, output.files, folder):
             found.append(data)
     return found
 

@@ -86,6 +86,7 @@ def _dormant_unmerged_groups(block: PermissionBlock) -> Iterator[list[Clause]]:
         yield plural  # The other keys are exceptions to that one.
     else:
         yield from (list(run) for _, run in groupby(plural, key=lambda clause: clause.key))
+    yield from ([clause] for clause in block.misplaced)
     for key in action_names().dormant_native:
         clauses = [clause for clause in block.native if clause.key == key]
         if clauses:

@@ -47,6 +47,9 @@ class Layers:
         configs = job.of_kind("config")
         blocks = [self.top_block(draft) for draft in configs]
         blocks += [self.agent_block(definition) for definition in self.definitions.all()]
+        for block in blocks:
+            if block.agent is not None and not block.draft.personal and not job.options.keep_v1:
+                block.read_misplaced()
         v1_clauses = [clause for block in blocks for clause in block.v1_clauses()]
         self.servers = _server_names(configs)
         names_resources = any(clause.pattern.startswith("mcp:") for clause in v1_clauses)

@@ -20,7 +20,7 @@ def write_block(job: Job, block: PermissionBlock) -> bool:
             job.set_aside("dormant-rule", block.draft, native_list, why=why)
         native_list = None
     renamed_an_action = _edit_native_rules(job, block)
-    if not (v1_maps or block.prepended or block.appended):
+    if not (v1_maps or block.misplaced or block.prepended or block.appended):
         return renamed_an_action
 
     if native_list is None and v1_maps:

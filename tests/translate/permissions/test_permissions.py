@@ -156,3 +156,21 @@ def test_files_of_both_versions_are_left_alone_unless_v1_is_assumed(space):
 def test_no_entry_revives_a_disabled_plan(tmp_path):
     result = migrated(tmp_path, {"opencode.json": {"agent": {"plan": {"disable": True}}}})
     assert result.data("opencode.json")["agents"] == {"plan": {"disabled": True}}
+
+
+@pytest.mark.parametrize(
+    ("header", "effects", "code"),
+    [
+        ("permission:\n  edit: deny\nwebfetch: deny # offline", ["deny"], "rule-woken"),
+        ("webfetch: ask # offline", ["ask"], "rule-woken"),
+        ("permission:\n  webfetch: deny\nwebfetch: deny # offline", ["deny"], "rule-redundant"),
+        ('permission:\n  "*": deny\nwebfetch: ask # offline', [], "dormant-rule"),
+    ],
+)
+def test_a_restriction_that_is_indented_too_little_wakes_unless_it_widens(tmp_path, header, effects, code):
+    path = ".opencode/agents/a.md"
+    result = migrated(tmp_path, {path: f"---\nmode: subagent\n{header}\n---\nA.\n"}, v2_defaults=True)
+    rules = result.data(path)["permissions"]
+    assert [rule["effect"] for rule in rules if rule["action"] == "webfetch"] == effects
+    assert (code in result.codes, "restriction-unenforced" in result.codes) == (True, False)
+    assert "# offline" in result.text(path)

@@ -127,7 +127,8 @@ def test_a_misplaced_permission_is_not_taken_for_a_model_option(migrate_config):
         migrate_config, shop(), model="shop/m", webfetch="deny", bash={"rm *": "ask"}, options={}
     )
     assert name == "m"
-    assert [f.field for f in result.found("misplaced-rule")] == ["agent.x.webfetch", "agent.x.bash"]
+    assert [f.field for f in result.found("misplaced-rule")] == ["agent.x.bash"]
+    assert [f.field for f in result.found("restriction-unenforced")] == ["agent.x.bash.rm *"]
     assert "sampling-set-aside" not in result.codes
 
 

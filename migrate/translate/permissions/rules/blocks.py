@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple
 
 from ....models.validation import is_rule_map
 from ....opencode.permissions import permission_facts
+from ....opencode.translator.actions import action_names
 from ....syntax.tree import Entry, Node
 from ...job import Draft
 from .lists import NativeRule, Rules, RulesByAction, as_v2_reads, group_by_action
 from .placeholders import RuleTexts
 
 Form = Literal["tools", "permission", "plural", "native"]
-"""`plural` is a V1 map under the key `permissions`."""
+"""`plural` is a V1 rule where V1 never read one: under the key `permissions`, or beside `permission`."""
 
 
 class AsideReason(NamedTuple):
@@ -72,6 +73,8 @@ class PermissionBlock:
     tools: dict[str, Clause] = field(default_factory=dict)
     permission: PermissionMap = field(default_factory=dict)
     plural: PermissionMap = field(default_factory=dict)
+    misplaced: list[Clause] = field(default_factory=list)
+    """Restrictions such as `bash: deny` among an agent's own keys."""
     native: list[Clause] = field(default_factory=list)
     prepended: list[NativeRule] = field(default_factory=list)
     """Restored defaults, which go before its own rules."""
@@ -88,6 +91,11 @@ class PermissionBlock:
             self.native = [self._read_native(item) for item in permissions.node.members()]
         elif permissions and is_rule_map(permissions.node):
             self.plural = self._read_map(permissions, "plural")
+
+    def read_misplaced(self) -> None:
+        for entry in self.node.members():
+            if entry.key in action_names().renamed and entry.node.value in ("ask", "deny"):
+                self.misplaced.append(self._clause(entry.key, "*", entry.value, entry, "plural"))
 
     def _clause(self, key: str, pattern: str, effect: str, entry: Entry, form: Form) -> Clause:
         read = self.texts.read
@@ -133,7 +141,7 @@ class PermissionBlock:
 
     def unmerged_clauses(self) -> list[Clause]:
         """Those that V1's merge never saw."""
-        return [*clauses_of(self.plural), *self.native]
+        return [*clauses_of(self.plural), *self.misplaced, *self.native]
 
     def in_output_order(self) -> list[Clause]:
         """V1's effective order. A discarded rule stays behind the one that was written before it."""
