@@ -64,6 +64,8 @@ def _relative_patterns(baseline: Reading, result: Reading) -> list[Rule]:
     rules = _written_v1_rules(baseline, result)
     file_rules = [rule for rule in rules if matches(rule.action, "read") or matches(rule.action, "edit")]
     relative = [rule for rule in file_rules if not _SAME_FROM_ANYWHERE.fullmatch(rule.resource)]
+    if not relative:
+        return []
     # An allow that the output leaves out reaches no other file from a subfolder.
     kept = {rule.resource for rule in written_rules(result)}
     relative = [rule for rule in relative if rule.effect != "allow" or rule.resource in kept]

@@ -24,10 +24,15 @@ _ON_A_DRIVE = (
 def wider_on_windows(before: Reading, after: Reading, home: str) -> Iterator[Difference]:
     """The calls that no exception covers. Raises NotProven."""
     blocks = {block for agent in before.agents.values() for block in agent.blocks}
-    written = [rule for block in blocks for rule in block.rules if rule.file]
-    actions = {rule.action for rule in written if _matches_otherwise(rule)}
+    otherwise = {block: _actions_matched_otherwise(block) for block in blocks}
+    actions = set().union(*otherwise.values())
     if not actions:
         return
+    concerned = {
+        name: agent for name, agent in before.agents.items() if any(map(otherwise.get, agent.blocks))
+    }
+    before = replace(before, agents=concerned)
+    after = replace(after, agents={name: agent for name, agent in after.agents.items() if name in concerned})
     folder = _CaseFolder()
     before, after = folder.reading(before), folder.reading(as_guarded(after))
     kinds = [calls for calls in (*kinds_of_call(before, after), *_ON_A_DRIVE) if _concerns(actions, calls)]
@@ -48,6 +53,10 @@ def decide_on_windows(blocks: tuple[Block, ...], action: str, resource: str, hom
     folder = _CaseFolder()
     calls = Calls(action.lower(), action.lower())
     return folder.written[decide(folder.blocks(blocks), calls, resource.lower(), home.lower())]
+
+
+def _actions_matched_otherwise(block: Block) -> set[str]:
+    return {rule.action for rule in block.rules if rule.file and _matches_otherwise(rule)}
 
 
 def _matches_otherwise(rule: Rule) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -62,7 +63,15 @@ def file_patches(changes: Iterable[Change], base: Path) -> Iterator[FilePatch]:
 
 
 def _hunks_of(change: Change) -> bytes:
+    if change.after and not change.before:
+        return _hunk_of_new_file(change.after)
     return b"".join(_hunks(lines_of(change.before), lines_of(change.after)))
+
+
+@lru_cache(maxsize=128)
+def _hunk_of_new_file(content: bytes) -> bytes:
+    """Most lines of a bulk diff are generated code, which is the same in every project."""
+    return b"".join(_hunks([], lines_of(content)))
 
 
 def _header(change: Change, base: Path) -> Iterator[bytes]:
