@@ -61,8 +61,9 @@ def _tells_of(report: Report, difference: Difference, scene: Scene) -> bool:
         if difference.aspect == "model":  # Only its variants, and not whether it is offered.
             return difference.name == report.name and None not in (difference.before, difference.after)
         return _is_sent_to(report.name, difference) and difference.aspect in ("address", "body")
-    if report.code == "thinking-in-limit":
-        return _is_sent_to(report.name, difference) and bool(OUTPUT_LIMIT.fullmatch(difference.name))
+    if report.code == "thinking-in-limit" and difference.turn and OUTPUT_LIMIT.fullmatch(difference.name):
+        before, after = output_limits(difference.turn)
+        return _is_sent_to(report.name, difference) and after < before
     if report.code == "skill-hidden":
         return difference.name == f"[[text skill {report.name}]]"
     for codes, names in _subjects(difference):
