@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from ..findings import Finding
+from ..models.rules import Agent
 from ..setups import Setup
 
 _PRESENT = {"allow": "allows", "ask": "asks about", "deny": "denies"}
@@ -74,3 +75,13 @@ def standing_for(finding: Finding, others: Iterable[Finding]) -> Finding:
         return finding
     decisions = tuple(dict.fromkeys((*finding.data.decisions, *added)))
     return replace(finding, data=finding.data._replace(decisions=decisions))
+
+
+def change_of_agent(before: Agent, after: Agent) -> str:
+    """A sentence on its mode or prompt, or nothing if they are as they were."""
+    if after.mode != before.mode:
+        return f"{before.name} had the mode {before.mode} in V1, and has {after.mode} in V2."
+    # The path in a `{file:}` is respelt when the prompt moves to another folder.
+    if before.prompt and after.prompt != before.prompt and "{file:" not in before.prompt:
+        return f"V2 takes the prompt of {before.name} from another file than V1 did."
+    return ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..checks.outer.context import change_of_agent
+from ..checks.wording import change_of_agent
 from ..findings import Finding, FindingData
 from ..models.rules import Agent, Reading
 from ..setups import Source

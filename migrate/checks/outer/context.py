@@ -12,7 +12,7 @@ from ...setups import Setup, Source
 from ..compare import Difference, compare, is_wider, is_written_narrowing, strictest
 from ..groups import grouped
 from ..reporting import DifferenceReporter
-from ..wording import names
+from ..wording import change_of_agent, names
 
 _SPAWNING = Calls("task", "subagent")
 _PROVED_KEYS = ("$schema", "permission", "permissions", "tools", "agent", "agents", "mode")
@@ -162,16 +162,6 @@ def _rebuilt_agents(baseline: Reading, result: Reading) -> Iterator[Finding]:
             paths = list(dict.fromkeys(source.path for source in outer))
         for path in paths:
             yield Finding(code, path, 1, None, detail, advice, FindingData(name))
-
-
-def change_of_agent(before: Agent, after: Agent) -> str:
-    """A sentence on its mode or prompt, or nothing if they are as they were."""
-    if after.mode != before.mode:
-        return f"{before.name} had the mode {before.mode} in V1, and has {after.mode} in V2."
-    # The path in a `{file:}` is respelt when the prompt moves to another folder.
-    if before.prompt and after.prompt != before.prompt and "{file:" not in before.prompt:
-        return f"V2 takes the prompt of {before.name} from another file than V1 did."
-    return ""
 
 
 def _is_misnamed_agent(source: Source) -> bool:

@@ -10,7 +10,7 @@ from .trees import Setting, SettingTree
 DIRECT_TOOLS = "(direct tools)"
 """Marks a server that some file defines in V1's form."""
 _TODO_TOOL = re.compile(r"(?<!: )(?<!: [\"'])(?<!:\")\btodowrite\b(?![\"']?\s*:)")
-_ADDRESS_WITH_QUERY = re.compile(r"([^?#]*)/chat/completions\?([^#]*)#")
+_ADDRESS_WITH_QUERY = r"([^?#]*)/chat/completions\?([^#]*)#"
 
 
 def _as_on_v1(cause: Setting, value: object) -> Setting:
@@ -58,7 +58,7 @@ def read_query(provider: SettingTree, lens: Lens, *, is_compatible: bool) -> Non
     address = settings.leaf("baseURL")
     if address is None:
         return
-    parts = _ADDRESS_WITH_QUERY.fullmatch(str(address.value))
+    parts = re.fullmatch(_ADDRESS_WITH_QUERY, str(address.value))
     if parts:
         from urllib.parse import parse_qsl  # Few set-ups have a query.
 

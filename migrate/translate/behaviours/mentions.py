@@ -8,8 +8,8 @@ from ..generated.asking import try_to_keep
 from ..job import Draft, Job
 
 _MENTION = re.compile(r"(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)")
-_FILLED_IN = re.compile(r"\$(ARGUMENTS|\d)|\{env:")
-_PATH = re.compile(r"^(~|\.{0,2})/.|^\.\w|/$|/.*\.\w+$|\.(md|mdx|txt|jsonc?|ya?ml|toml|[jt]sx?|py|go|rs|sh)$")
+_FILLED_IN = r"\$(ARGUMENTS|\d)|\{env:"
+_PATH = r"^(~|\.{0,2})/.|^\.\w|/$|/.*\.\w+$|\.(md|mdx|txt|jsonc?|ya?ml|toml|[jt]sx?|py|go|rs|sh)$"
 """A file that may be there one day, as opposed to a package, a domain or a decorator."""
 _INCLUDED_FILE = re.compile(r"\{file:([^}]+)\}")
 
@@ -44,7 +44,7 @@ def _with_included_files(job: Job, draft: Draft, template: str) -> str:
 def _may_be_a_file(job: Job, mention: str) -> bool:
     if not mention.strip("/"):
         return False
-    if _FILLED_IN.search(mention) or _PATH.search(mention):
+    if re.search(_FILLED_IN, mention) or re.search(_PATH, mention):
         return True
     if job.setup.is_config_folder:
         return "/" in mention  # It runs in projects that are not known here.

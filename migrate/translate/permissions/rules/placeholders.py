@@ -13,11 +13,11 @@ from ....setups import Source
 from ....syntax.tree import Node
 
 _PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}]|\{env:[^{}]*\})+\}")
-_RELATIVE_FILE = re.compile(r"(?<=\{file:)(?![/{]|~/|[A-Za-z]:)[^}]+")
+_RELATIVE_FILE = r"(?<=\{file:)(?![/{]|~/|[A-Za-z]:)[^}]+"
 _LITERAL_BRACE = "{\N{WORD JOINER}"
 _ESCAPED_BRACE = "\\u007b"
 _HOME = "{env:HOME}"
-_ABSOLUTE_VARIABLE = re.compile(r"\{env:(?:HOME|PWD|TMPDIR|USERPROFILE|(?:LOCAL)?APPDATA|XDG_\w+)\}")
+_ABSOLUTE_VARIABLE = r"\{env:(?:HOME|PWD|TMPDIR|USERPROFILE|(?:LOCAL)?APPDATA|XDG_\w+)\}"
 
 
 def holds_placeholder(text: str) -> bool:
@@ -35,7 +35,7 @@ def widest(pattern: str) -> str:
 
 def may_be_relative(path_pattern: str) -> bool:
     """Whether it starts with a placeholder that need not hold an absolute path."""
-    return bool(_PLACEHOLDER.match(path_pattern)) and not _ABSOLUTE_VARIABLE.match(path_pattern)
+    return bool(_PLACEHOLDER.match(path_pattern)) and not re.match(_ABSOLUTE_VARIABLE, path_pattern)
 
 
 class RuleTexts:
@@ -56,7 +56,7 @@ class RuleTexts:
         is_escaped = _ESCAPED_BRACE in self._source.text.lower() and written not in self._source.text
         if self._source.kind != "config" or is_escaped:
             return written.replace("{", _LITERAL_BRACE)
-        portable = _RELATIVE_FILE.sub(self._from_project, written)
+        portable = re.sub(_RELATIVE_FILE, self._from_project, written)
         self._as_written.setdefault(portable, written)
         return portable
 
@@ -69,7 +69,7 @@ class RuleTexts:
         return _explicit(posixpath.relpath(f"{root}/{path[0]}", f"{root}/{self._folder}"))
 
     def _local(self, placeholder: re.Match[str]) -> str:
-        return self._as_written.get(placeholder[0]) or _RELATIVE_FILE.sub(self._from_here, placeholder[0])
+        return self._as_written.get(placeholder[0]) or re.sub(_RELATIVE_FILE, self._from_here, placeholder[0])
 
     def written(self, portable: str) -> Node:
         """The scalar that says so in this file."""
