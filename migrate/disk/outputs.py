@@ -95,7 +95,7 @@ class _OutputCollector:
         for change in self._by_real_path.values():
             if change.moved_from or change.before != change.after:
                 outputs.changes.append(change)
-        outputs.changes.sort(key=lambda change: change.path)
+        outputs.changes.sort(key=lambda change: change.path.parts)  # Windows sorts paths regardless of case.
         return outputs
 
     def _real_name(self, path: str) -> Path:
