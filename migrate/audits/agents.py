@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..checks.compare import Difference, compare, is_as_written_for_v2, is_written_narrowing
+from ..checks.compare import compare
+from ..checks.differences import Difference, is_as_written_for_v2, is_written_narrowing
 from ..checks.groups import grouped
 from ..checks.limits import needed_guards, start_folder_limit
 from ..checks.outer.context import ContextCheck

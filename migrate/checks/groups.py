@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from ..models.rules import Rule
-from .compare import Difference
+from .differences import Difference
 
 
 class DifferenceGroup(NamedTuple):

@@ -6,7 +6,7 @@ from ..opencode.checker.tools import v2_actions
 from ..opencode.patterns import matches
 from ..opencode.sources import switched_on_by
 from ..setups import Setup
-from .compare import Difference
+from .differences import Difference
 
 _RESTORED_DEFAULTS = {("external_directory", "*", "ask"), ("subagent", "general", "deny")}
 _ABOVE_PROJECT = "Run ocmigrate on the folder that holds that file."

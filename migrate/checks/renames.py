@@ -8,7 +8,8 @@ from ..models.rules import Agent, Block, Reading, Rule, written_rules
 from ..models.v1 import identity
 from ..opencode.patterns import literal_prefix, matches, matches_plain
 from ..setups import Setup, Source
-from .compare import Difference, agents_in_both, is_wider, lists_of, strictest
+from .compare import agents_in_both, lists_of, strictest
+from .differences import Difference, is_wider
 
 _RuleTest = Callable[[Rule], bool]
 _CALLS_BY_KIND = {"skill": Calls("skill", "skill"), "agent": Calls("task", "subagent")}

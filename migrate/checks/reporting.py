@@ -7,7 +7,7 @@ from ..masking import mask_text
 from ..models.calls import expanded
 from ..models.rules import Location, Rule, Version
 from ..setups import Setup
-from .compare import Difference
+from .differences import Difference
 from .groups import DifferenceGroup, rule_to_show
 from .wording import main_file, names, past_verb, present_verb
 

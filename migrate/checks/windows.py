@@ -10,7 +10,8 @@ from ..models.paths.outside_files import Parent
 from ..models.rules import Agent, Block, Reading, Rule
 from ..opencode.patterns import matches
 from ..opencode.platforms import team_homes
-from .compare import Comparer, Difference, agents_in_both, kinds_of_call
+from .compare import Comparer, agents_in_both, kinds_of_call
+from .differences import Difference
 
 _KEEPS_ITS_CASE = re.compile(r"(^\$HOME|\{(?:env|file):[^}]*\})")
 _DRIVE = "c:/"

@@ -1,6 +1,7 @@
 """Says why a call is wider together with the user's own layers, or with files that may not be written."""
 
-from ..checks.compare import Difference, strictest
+from ..checks.compare import strictest
+from ..checks.differences import Difference
 from ..checks.personal import is_restored_default, overrides_natively, v1_would_keep
 from ..models.rules import Agent
 from ..models.v2 import read_v2

@@ -7,7 +7,8 @@ compared once more together with this user's own layers, and what those lose is 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ..checks.compare import Difference, compare, is_as_written_for_v2, is_written_narrowing
+from ..checks.compare import compare
+from ..checks.differences import Difference, is_as_written_for_v2, is_written_narrowing
 from ..checks.groups import grouped
 from ..checks.personal import has_a_say, remedy
 from ..checks.renames import missed_by_move, missed_by_name, missed_by_path

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..checks.compare import is_wider
+from ..checks.differences import is_wider
 from ..checks.values import ValueChooser, Values
 from ..checks.wording import folded
 from ..findings import Decision, Finding

@@ -7,7 +7,8 @@ proof settles this for the rules that a version read. Here it is settled for tho
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ..checks.compare import Comparer, Difference, kinds_of_call
+from ..checks.compare import Comparer, kinds_of_call
+from ..checks.differences import Difference
 from ..checks.reporting import DifferenceReporter
 from ..checks.wording import present_verb
 from ..findings import Finding

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..checks.compare import SOME_OF_EACH, SOME_WIDENINGS, Comparer, Difference, compare, kinds_of_call
+from ..checks.compare import SOME_OF_EACH, SOME_WIDENINGS, Comparer, compare, kinds_of_call
+from ..checks.differences import Difference
 from ..checks.groups import grouped
 from ..checks.reporting import DifferenceReporter
 from ..checks.wording import folded, names

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..checks.compare import Comparer, Difference, is_written_narrowing, kinds_of_call
+from ..checks.compare import Comparer, kinds_of_call
+from ..checks.differences import Difference, is_written_narrowing
 from ..models.calls import Calls, decide, project
 from ..models.rules import Agent, Reading, Rule
 from ..opencode.patterns import matches

@@ -195,9 +195,8 @@ class Workbench:
             yield self.v1_at(start, personal=personal), read_v1(self.current(personal=personal), start)
         own = self.job.setup.without_personal().sources
         for personal in views:
-            for old, new in further_variants(
-                self._with(own, personal=personal), self.current(personal=personal)
-            ):
+            sides = self._with(own, personal=personal), self.current(personal=personal)
+            for old, new in further_variants(*sides):
                 yield from ((read_v1(old, start), read_v1(new, start)) for start in starts)
 
 

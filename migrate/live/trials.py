@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from ..checks.compare import Difference, compare, kinds_of_call
+from ..checks.compare import compare, kinds_of_call
+from ..checks.differences import Difference
 from ..checks.search import winning_examples
 from ..models.calls import READ_RESOURCE, Calls, decide
 from ..models.rules import STRICTNESS, Rule, Version, is_internal

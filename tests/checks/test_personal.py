@@ -1,7 +1,7 @@
 """How a project's native rules and the user's own bear on each other."""
 
 import pytest
-from ocmigrate.checks.compare import Difference
+from ocmigrate.checks.differences import Difference
 from ocmigrate.checks.personal import is_restored_default, overrides_natively, remedy, v1_would_keep
 from ocmigrate.models.calls import Calls, tool_calls
 from ocmigrate.models.rules import Agent, Block, Rule

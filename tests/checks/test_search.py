@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 from ocmigrate.checks import budget, search
-from ocmigrate.checks.compare import is_wider
+from ocmigrate.checks.differences import is_wider
 from ocmigrate.checks.search import NotProven, Sampling, disagreements, winning_examples
 from ocmigrate.opencode.patterns import matches, plain_patterns, remainders
 from ocmigrate.plans import Options

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from ...checks.compare import is_wider
+from ...checks.differences import is_wider
 from ...checks.search import winning_examples
 from ...checks.wording import present_verb
 from ...findings import Finding

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...checks.compare import is_wider
+from ...checks.differences import is_wider
 from ...checks.wording import present_verb
 from ...findings import Finding
 from ...models.calls import Calls, decide, example_of, expanded

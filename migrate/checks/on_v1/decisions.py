@@ -9,7 +9,8 @@ from ...models.rules import Agent, Reading, is_internal
 from ...opencode.checker.tools import v2_actions
 from ...opencode.permissions import permission_facts
 from ...opencode.platforms import scratch_folders, team_homes
-from ..compare import FOR_A_PROOF, Comparer, Difference
+from ..compare import FOR_A_PROOF, Comparer
+from ..differences import Difference
 
 _EVERY_CHANGE = FOR_A_PROOF._replace(other_drives=True)
 _NO_PATH_ON_V1 = ("", "/*")

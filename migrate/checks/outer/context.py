@@ -9,7 +9,8 @@ from ...models.rules import Agent, Reading
 from ...models.stacks import identity, v1_stack, v2_stack
 from ...opencode.patterns import matches
 from ...setups import Setup, Source
-from ..compare import Difference, compare, is_wider, is_written_narrowing, strictest
+from ..compare import compare, strictest
+from ..differences import Difference, is_wider, is_written_narrowing
 from ..groups import grouped
 from ..reporting import DifferenceReporter
 from ..wording import change_of_agent, names

@@ -7,7 +7,7 @@ before them, and still does, is reported: to stop would save nothing.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...checks.compare import is_wider
+from ...checks.differences import is_wider
 from ...findings import Decision, Finding
 from ...models.calls import Calls, decide
 from ...models.settings.on_v1 import refusals
