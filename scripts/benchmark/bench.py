@@ -22,6 +22,8 @@ from scripts.real import releases
 
 CHECKOUT = Path(__file__).parents[2]
 _WARM_SAMPLE = 40
+_WARM_UP_PAIRS = 5
+_PAIRS_PER_REPEAT = 8
 _RSS_UNIT = {"darwin": 1}.get(sys.platform, 1024)
 
 
@@ -31,6 +33,15 @@ class Usage:
     megabytes: float
     """Of the largest process."""
     stderr: str
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Medians. The ratio is that of the pairs, in which the machine's drift cancels out."""
+
+    first: float
+    second: float
+    ratio: float
 
 
 @dataclass(frozen=True)
@@ -127,3 +138,16 @@ class Bench:
         """The median of each timer, run in turns. A first round fills the caches, and is not counted."""
         rounds = [[timer() for timer in timers] for _ in range(self.repeats + 1)]
         return [median(times) for times in zip(*rounds[1:], strict=True)]
+
+    def paired(self, first: Callable[[], float], second: Callable[[], float]) -> Paired:
+        """For two timers that are nearly level. They take turns to lead, since V2 speeds up as it warms."""
+        pairs = []
+        for number in range(_WARM_UP_PAIRS + _PAIRS_PER_REPEAT * self.repeats):
+            if number % 2 == 0:
+                pairs.append((first(), second()))
+            else:
+                earlier = second()
+                pairs.append((first(), earlier))
+        del pairs[:_WARM_UP_PAIRS]
+        firsts, seconds = zip(*pairs, strict=True)
+        return Paired(median(firsts), median(seconds), median(one / other for one, other in pairs))

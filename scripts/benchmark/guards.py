@@ -5,48 +5,25 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 from ocmigrate.live.model import MODEL, PROVIDER, Call, ScriptedModel
 from ocmigrate.live.v2 import V2Server, effect_of
 from ocmigrate.opencode.behaviours import LIST_FILE, SUBFOLDER, behaviours
 
-from scripts.benchmark.bench import Bench
+from scripts.benchmark.bench import Bench, Paired
 
-_WARM_UP_PAIRS = 5
-_PAIRS_PER_REPEAT = 8
 _ONLY_WITH_KEEP_V1 = "guard-v1-rules"
 
 
-class TurnTimes(NamedTuple):
-    """Medians. The ratio is that of the pairs, in which the machine's drift cancels out."""
-
-    with_code: float
-    without: float
-    ratio: float
-
-
-def turn_times(bench: Bench) -> TurnTimes:
+def turn_times(bench: Bench) -> Paired:
     """For 20 tool calls, with every behaviour and with none. Each call gives a guard work to do."""
     with ScriptedModel() as model, V2Server(bench.program, bench.folder(), config=model.config()) as server:
         with_code, without = _migrated(bench, "--like-v1"), _migrated(bench, "--no-bridge")
         listed = json.loads((with_code.parent / ".opencode" / SUBFOLDER / LIST_FILE).read_text())
         if missing := behaviours().keys() - listed.keys() - {_ONLY_WITH_KEEP_V1}:
             raise SystemExit(f"The project did not get {sorted(missing)}, so its time means nothing.")
-        timers = _timer(server, model, with_code), _timer(server, model, without)
-        # V2 speeds up as it warms, which would count against whichever always went first.
-        count = _WARM_UP_PAIRS + _PAIRS_PER_REPEAT * bench.repeats
-        pairs = [_pair(*timers, in_order=number % 2 == 0) for number in range(count)][_WARM_UP_PAIRS:]
-    firsts, seconds = zip(*pairs, strict=True)
-    return TurnTimes(median(firsts), median(seconds), median(first / second for first, second in pairs))
-
-
-def _pair(first: Callable[[], float], second: Callable[[], float], *, in_order: bool) -> tuple[float, float]:
-    if in_order:
-        return first(), second()
-    earlier = second()
-    return first(), earlier
+        return bench.paired(_timer(server, model, with_code), _timer(server, model, without))
 
 
 def config_for_every_behaviour() -> dict[str, Any]:

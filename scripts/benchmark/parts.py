@@ -20,7 +20,7 @@ from ocmigrate.cli.main import OBJECTS_BETWEEN_COLLECTIONS
 from ocmigrate.report.diff import render_diff
 
 from scripts.benchmark import setups
-from scripts.benchmark.bench import Bench, Build, Usage
+from scripts.benchmark.bench import Bench, Build, Paired, Usage
 from scripts.benchmark.guards import turn_times
 from scripts.comparison.observe import Tree
 
@@ -58,17 +58,22 @@ def _ratio(what: str, ours: float, theirs: float, limit: float) -> Row:
     return Row(what, f"{ours:.3f} s against {theirs:.3f} s", ours / theirs, limit)
 
 
+def _paired_ratio(what: str, times: Paired, limit: float) -> Row:
+    return Row(what, f"{times.first:.3f} s against {times.second:.3f} s", times.ratio, limit)
+
+
 def _timer(build: Build, *arguments: str | Path, codes: tuple[int, ...] = (0, 1)) -> Callable[[], float]:
     return lambda: build.run(*arguments, codes=codes).seconds
 
 
 def single(bench: Bench) -> Iterator[Row]:
     tree, project = _median_project(bench)
-    timers = [_timer(build, project, "--dry-run") for build in bench.builds]
-    start, ours, *earlier = bench.alternating([bench.cold_start(tree), *timers])
+    timer = _timer(bench.current, project, "--dry-run")
+    start, ours = bench.alternating([bench.cold_start(tree), timer])
     yield _ratio(f"One project of {len(tree)} files / V2's start", ours, start, 1 / 6)
-    for build, seconds in zip(bench.builds[1:], earlier, strict=True):
-        yield _ratio(f"The same project / {build.name}", ours, seconds, 1)
+    for build in bench.builds[1:]:
+        times = bench.paired(timer, _timer(build, project, "--dry-run"))
+        yield _paired_ratio(f"The same project / {build.name}", times, 1)
 
 
 def _median_project(bench: Bench) -> tuple[Tree, Path]:
@@ -195,9 +200,8 @@ def _planning_megabytes(bench: Bench, tree: Tree) -> float:
 
 
 def guards(bench: Bench) -> Iterator[Row]:
-    times = turn_times(bench)
-    measured = f"{times.with_code:.3f} s against {times.without:.3f} s"
-    yield Row("A V2 turn of 20 tool calls, with all generated code / with none", measured, times.ratio, 1.05)
+    what = "A V2 turn of 20 tool calls, with all generated code / with none"
+    yield _paired_ratio(what, turn_times(bench), 1.05)
 
 
 PARTS = {part.__name__: part for part in (single, fleet, large_fleet, proof, verify, scaling, growth, guards)}
