@@ -12,6 +12,8 @@ from scripts.real import releases
 
 NEWEST = releases.V2[:1]
 SEEDS = (1, 2, 3, 4, 5, 6, 7, 8, 10)
+# Twin files, a global agent without a mode, and rules that a guard holds only in part.
+TANGLED_SEEDS = (701, 966)
 TRAPS = Project({
     "opencode.json": b'{"permission": {"bash": {"*": "allow", "rm *": "deny"}}}',
     "opencode.jsonc": b'// The team asks.\n{"permission": {"bash": {"*": "ask"}}}',
@@ -38,6 +40,13 @@ def tally(cache):
     return run.compare(cases, run.Method(cache, v2=NEWEST))
 
 
+@pytest.fixture(scope="module")
+def kept_tally(cache):
+    """Made before a test gets its scratch home, in which the programs would be fetched again."""
+    cases = [random_case(seed) for seed in TANGLED_SEEDS]
+    return run.compare(cases, run.Method(cache, ["migration"], NEWEST, keep_v1=True))
+
+
 @pytest.fixture
 def faults_of(cache, tally):
     def faults(check):
@@ -52,11 +61,8 @@ def test_the_models_the_audit_and_the_migration_agree_with_the_real_programs(tal
     assert tally.counts["unmigrated: rules that V2 widens"] > 0
 
 
-def test_tangled_layers_that_keep_v1_stay_as_they_were_there(cache):
-    """Twin files, a global agent without a mode, and rules that a guard holds only in part."""
-    cases = [random_case(seed) for seed in (701, 966)]
-    tally = run.compare(cases, run.Method(cache, ["migration"], NEWEST, keep_v1=True))
-    assert (tally.faults, tally.counts["set-ups compared"]) == ([], len(cases))
+def test_tangled_layers_that_keep_v1_stay_as_they_were_there(kept_tally):
+    assert (kept_tally.faults, kept_tally.counts["set-ups compared"]) == ([], len(TANGLED_SEEDS))
 
 
 def test_a_rerun_asks_the_real_programs_nothing(cache, tally):

@@ -22,7 +22,8 @@ class CachingTask:
         self.made.add(self.last)
 
 
-def test_what_outlives_one_plan_does_not_pile_up():
+def test_what_outlives_one_plan_does_not_pile_up(monkeypatch):
+    monkeypatch.setattr(workers, "_PLANS_BETWEEN_FULL_COLLECTIONS", 100)
     task = CachingTask()
     gc.disable()
     try:
