@@ -209,13 +209,13 @@ class _Search:
         if not starts:
             return None
         rivals, bits = self._rivals(indices, prefix)
-        self.meter.spend(len(prefix) * (1 + rivals.size // _BITS_A_STEP))
+        steps_a_state = 1 + rivals.size // _BITS_A_STEP
+        self.meter.spend(len(prefix) * steps_a_state)
         state = rivals.after(rivals.start & bits, prefix)
         filler = _filler(rivals, bits)
         visits: dict[tuple[int, int], list[int]] = {}
         # A position in each pattern, the state of the rivals, and the text that leads there.
         queue = deque([(in_left, in_right, state, prefix) for in_left, in_right in starts])
-        steps_a_state = 1 + rivals.size // _BITS_A_STEP
         spend, final_stars = self.meter.spend, rivals.final_stars
         while queue:
             in_left, in_right, state, text = queue.popleft()

@@ -97,9 +97,9 @@ def _agent_as_meant(agent: SettingTree) -> None:
         name = str(color.value)
         meant = facts().colors.get(name) or facts().color_names.get(name.lower())
         agent["color"] = color.saying(meant or color.value)
-    # V1 passed every other key on to the model.
     # A restriction that stands outside `permission` is held against the output with the other rules.
     agent.discard(*[key for key in agent if key in v2_actions() and agent.value(key) in ("ask", "deny")])
+    # V1 passed every other key on to the model.
     for key in [key for key in agent if key not in (*_agent_fields(), "options")]:
         agent.put(("options", key), agent.pop(key))
     agent.mark_defined()
