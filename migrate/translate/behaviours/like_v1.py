@@ -9,10 +9,9 @@ from ..generated.needs import keep_like_v1
 from ..job import Job
 from ..prompts.search import mentions_by_file
 from ..prompts.texts import prompt_files
-from ..providers.catalog import ModelRef
+from ..providers.catalog import V1_OUTPUT_CAP, ModelRef
 from ..providers.model_users import model_users, users_in
 
-_OUTPUT_CAP = 32_000
 _SHARED_SKILL_FOLDERS = (".claude/skills", ".agents/skills")
 _TASK_CALL = r"\b[Tt]ask(?:[`*\"']* [Tt]ool\b|\()|subagent_type"
 
@@ -38,7 +37,7 @@ def _may_exceed_the_cap(job: Job) -> bool:
     for provider in providers:
         for model in provider.node.members_at("models"):
             limit = model.node.value_at("limit", "output")
-            if is_number(limit) and limit > _OUTPUT_CAP:
+            if is_number(limit) and limit > V1_OUTPUT_CAP:
                 return True
     holders = [*(draft.root for draft in configs), *(user.node for user in model_users(job))]
     refs = [ModelRef.parse(holder.value_at("model")) for holder in holders]

@@ -9,6 +9,7 @@ from ...syntax.tree import Entry, Node
 from ..config_layers import as_map, as_written, beside, start_of
 from ..job import Draft, Job
 
+V1_OUTPUT_CAP = 32_000
 _OWN_PACKAGES = "@opencode/ai/providers/"
 
 

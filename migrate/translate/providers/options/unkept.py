@@ -4,10 +4,9 @@ from ....findings import FindingData
 from ....syntax.tree import Entry, Node
 from ...config_layers import is_number
 from ...job import Draft, Job
-from ..catalog import named_package, package_of
+from ..catalog import V1_OUTPUT_CAP, named_package, package_of
 
 _COPILOT = ("github-copilot", "github-copilot-enterprise")
-_V1_OUTPUT_CAP = 32_000
 _LARGEST_OUTPUT_WITH_A_BUDGET = 64_000
 """V1 asked for no more from the Claude models that take a budget."""
 
@@ -39,7 +38,7 @@ def _report_thinking_in_limit(job: Job, draft: Draft, model: Entry, name: str, o
     budget = max(filter(is_number, budgets), default=0)
     if not is_number(limit) or not budget:
         return
-    asked_for = min(min(limit, _V1_OUTPUT_CAP) + budget, _LARGEST_OUTPUT_WITH_A_BUDGET)
+    asked_for = min(min(limit, V1_OUTPUT_CAP) + budget, _LARGEST_OUTPUT_WITH_A_BUDGET)
     if asked_for > limit:
         detail = f"With thinking, V1 asked {name} for up to {asked_for:,} tokens, and V2 asks for {limit:,}."
         job.report("thinking-in-limit", draft, model, detail, data=FindingData(name))
