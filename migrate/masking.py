@@ -15,7 +15,11 @@ _WORD = (
     r"(?:(?:api|access|account|private|license)[-_]?key|secret|token|passw(?:or)?d|passphrase|pwd|credentials?"
     r"|authorization|cookie|signature|[-_](?:key|pat|pw)|(?<![a-z])pass|pgpass)"
 )
-_WORD_CUES = ("key", "secret", "token", "pass", "pw", "credential", "auth", "cookie", "sig", "_pat", "-pat")
+# How those and the further words below end. A text without one is not searched.
+_WORD_ENDS = (
+    *("key", "secret", "token", "password", "passwd", "passphrase", "pwd", "credential", "credentials"),
+    *("authorization", "cookie", "signature", "pat", "pw", "pass", "sig", "auth", "bearer", "jwt"),
+)
 _SECRET_NAME = rf"(?i:{_WORD}s?$|^(?:key|pw)$|(?:^|[-_])(?:auth|bearer|jwt)$|secret)|[a-z](?:Key|Pass|Auth)$"
 _SECRET_OPTION = rf"(?i:--?(?:[\w-]{{0,40}}?{_WORD}|key|auth|bearer))"
 _SECRET_BLOCKS = frozenset({"headers", "environment", "env", "credentials"})
@@ -37,8 +41,12 @@ class _Form(NamedTuple):
     lead: str
     """What introduces the secret, and stays."""
     secret: str
-    mark: str = ""
-    """A further cue, which the text must hold too."""
+    marks: tuple[str, ...] = ("",)
+    """Further cues, of which the text must hold one too."""
+
+
+def _word_before(*signs: str) -> tuple[str, ...]:
+    return tuple(word + sign for word in _WORD_ENDS for sign in signs)
 
 
 _FORMS = (
@@ -55,11 +63,11 @@ _FORMS = (
         r"(?![{*$])" + _BARE_VALUE,
     ),
     _Form(("bearer ", "basic "), r"\b(?i:bearer) |\bBasic (?=[a-zA-Z]*[\d=+/])", r"[\w.~+/=-]{8,}"),
-    _Form(("://",), r"://[^\s/:@]{0,200}:", r"(?![{$])[^\s/]{1,500}(?=@)", "@"),
-    _Form(("://",), "://", r"[\w-]{16,500}(?=@)", "@"),
+    _Form(("://",), r"://[^\s/:@]{0,200}:", r"(?![{$])[^\s/]{1,500}(?=@)", ("@",)),
+    _Form(("://",), "://", r"[\w-]{16,500}(?=@)", ("@",)),
     _Form(("hooks",), r"hooks\.slack\.com/\w+/|/api/webhooks/", r"[\w/-]{8,}"),
-    _Form(_WORD_CUES, rf"(?i:{_WORD}|[?&](?:key|sig|auth)|[-_]auth)={_OPENING_QUOTE}", _VALUE, "="),
-    _Form((*_WORD_CUES, "bearer"), rf"(?=--){_SECRET_OPTION}{_NEXT_ARGUMENT}", f"(?!--){_VALUE}", "--"),
+    _Form(("=",), rf"(?i:{_WORD}|[?&](?:key|sig|auth)|[-_]auth)={_OPENING_QUOTE}", _VALUE, _word_before("=")),
+    _Form(("--",), rf"(?=--){_SECRET_OPTION}{_NEXT_ARGUMENT}", f"(?!--){_VALUE}", _word_before(" ", '"')),
     _Form(
         ("-u", "-user"),
         rf"""(?<![\w-])(?:-u|--(?:proxy-)?user)(?:=|{_NEXT_ARGUMENT})[^\s:"]{{1,100}}:""",
@@ -70,9 +78,14 @@ _FORMS = (
         ("sshpass", "login"),
         rf"""\b(?:sshpass|login)\b[^\n;|&]{{0,200}}?(?<=[ "])-p{_NEXT_ARGUMENT}""",
         _VALUE,
-        "-p",
+        ("-p",),
     ),
-    _Form(_WORD_CUES, rf'(?i:{_WORD})"?: ?"', rf'(?!(?:{_HARMLESS})")(?:[^"\\\n]|\\.)+', '"'),
+    _Form(
+        (':"', ': "'),
+        rf'(?i:{_WORD})"?: ?"',
+        rf'(?!(?:{_HARMLESS})")(?:[^"\\\n]|\\.)+',
+        _word_before(":", '":'),
+    ),
     _Form(
         ("sk-", "sk_", "tvly", "pplx", "glpat", "xox", "ghp", "gho", "ghu", "ghs", "ghr", "github_pat"),
         "",
@@ -98,7 +111,7 @@ def _patterns_for(text: str) -> list[str]:
         return []
     patterns = []
     for form in _FORMS:
-        if not cues.isdisjoint(form.cues) and form.mark in text:
+        if not cues.isdisjoint(form.cues) and any(map(lowered.__contains__, form.marks)):
             patterns.append(f"({form.lead})({form.secret})")
     return patterns
 
@@ -141,7 +154,7 @@ def mask_value(value: object, key: str = "", *, secret: bool = False) -> object:
 @lru_cache(maxsize=256)
 def _is_secret_name(name: str) -> bool:
     lowered = name.lower()
-    if not any(map(lowered.__contains__, (*_WORD_CUES, "bearer", "jwt"))):
+    if "secret" not in lowered and not lowered.rstrip().endswith(_word_before("", "s")):
         return False
     return bool(re.search(_SECRET_NAME, name))
 

@@ -1,4 +1,8 @@
+import re
+from itertools import product
+
 import pytest
+from ocmigrate import masking
 from ocmigrate.findings import Finding
 from ocmigrate.masking import mask_text, show
 
@@ -81,3 +85,17 @@ def test_values_are_masked_by_their_place(field, value, shown):
 def test_a_finding_masks_whatever_it_is_given():
     finding = Finding("write-failed", "f", 1, f"bash.token={SECRET}", f"token={SECRET}", f"token={SECRET}")
     assert SECRET not in f"{finding.field} {finding.message}"
+
+
+@pytest.mark.parametrize(
+    "form", ["{}={}", "x?{}={}", "tool --{} {}", '["--{}", "{}"]', '"{}": "{}"', '{}:"{}"']
+)
+def test_no_cue_hides_a_word_that_a_form_would_match(form):
+    words = [*re.findall("[a-z]{2,}", masking._WORD + masking._SECRET_NAME), "password", "passwd", "sig"]
+    for word, (start, end) in product(words, [("", ""), ("api_", ""), ("my-", "s")]):
+        name = start + word + end
+        text = expected = form.format(name, SECRET)
+        for each in masking._FORMS:
+            expected = re.sub(f"({each.lead})({each.secret})", r"\1***", expected)
+        assert mask_text(text) == expected
+        assert masking._is_secret_name(name) == bool(re.search(masking._SECRET_NAME, name))
