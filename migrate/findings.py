@@ -2,13 +2,12 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
 from .masking import mask_text
-from .opencode.tables import FOLDER, Record, TableError, load
+from .opencode.tables import FOLDER, Record, TableError, parse_keyed, read_table
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -37,20 +36,32 @@ class Kind(Record):
 
 
 @cache
-def kinds() -> dict[str, Kind]:
-    found: dict[str, Kind] = {}
+def _written_rows() -> dict[str, tuple[str, object]]:
+    """By code: the subject of its file, and the row. A run parses only the few that it needs."""
+    found: dict[str, tuple[str, object]] = {}
     for name in sorted(os.listdir(os.path.join(FOLDER, "findings"))):
-        rows = kinds_in(name.removesuffix(".toml"))
-        if repeated := found.keys() & rows.keys():
-            raise TableError(f"findings/{name}: another file has {', '.join(sorted(repeated))} too")
-        found |= rows
+        subject = name.removesuffix(".toml")
+        for code, row in read_table(f"findings/{subject}").items():
+            if code in found:
+                raise TableError(f"findings/{name}: another file has {code} too")
+            found[code] = subject, row
     return found
 
 
+def subject_of(code: str) -> str:
+    """The name of its file in `mappings/findings/`."""
+    return _written_rows()[code][0]
+
+
 @cache
-def kinds_in(subject: str) -> Mapping[str, Kind]:
-    """The rows of `mappings/findings/<subject>.toml`."""
-    return load(f"findings/{subject}", Mapping[str, Kind])  # type: ignore[type-abstract]
+def kind_of(code: str) -> Kind:
+    subject, row = _written_rows()[code]
+    return parse_keyed(code, row, Kind, f"findings/{subject}")
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    return {code: kind_of(code) for code in _written_rows()}
 
 
 class Decision(NamedTuple):
@@ -112,7 +123,7 @@ class Finding:
 
     @property
     def kind(self) -> Kind:
-        return kinds()[self.code]
+        return kind_of(self.code)
 
     @property
     def severity(self) -> Severity:

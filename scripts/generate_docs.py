@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ocmigrate.findings import Kind, kinds_in
+from ocmigrate.findings import Kind, kinds, subject_of
 from ocmigrate.opencode.environment import variables
 from ocmigrate.opencode.translator import fields
 from ocmigrate.opencode.translator.terminal import terminal_facts
@@ -106,8 +106,7 @@ def finding_row(kind: Kind) -> tuple[str, ...]:
 def findings_page() -> Iterator[str]:
     yield FINDINGS_HEAD
     for path in sorted((ROOT / "mappings" / "findings").glob("*.toml")):
-        kinds = kinds_in(path.stem)
-        rows = [finding_row(kinds[code]) for code in sorted(kinds)]
+        rows = [finding_row(kinds()[code]) for code in sorted(kinds()) if subject_of(code) == path.stem]
         heading = path.stem.replace("_", " ").capitalize()
         yield from table(heading, ("Code", "Severity", "Exit", "After a write", "Subject", "Advice"), rows)
 

@@ -13,7 +13,7 @@ from ..opencode.platforms import team_homes
 from .compare import Comparer, agents_in_both, kinds_of_call
 from .differences import Difference
 
-_KEEPS_ITS_CASE = re.compile(r"(^\$HOME|\{(?:env|file):[^}]*\})")
+_KEEPS_ITS_CASE = r"(^\$HOME|\{(?:env|file):[^}]*\})"
 _DRIVE = "c:/"
 _ON_A_DRIVE = (
     outside_paths("read", Parent(1, _DRIVE)),
@@ -80,7 +80,7 @@ def _folded(rule: Rule) -> Rule:
 
 
 def _lower(pattern: str) -> str:
-    parts = _KEEPS_ITS_CASE.split(pattern)
+    parts = re.split(_KEEPS_ITS_CASE, pattern)
     parts[::2] = [part.lower() for part in parts[::2]]
     return "".join(parts)
 

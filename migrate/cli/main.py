@@ -9,7 +9,7 @@ from typing import NoReturn
 from ..masking import mask_text
 from ..outcomes import FAILED, UsageError, text_of_name
 from ..report.escaping import printable
-from .signals import interrupted_by
+from .signals import INTERRUPTED, interrupted_by
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -20,16 +20,28 @@ def main(arguments: list[str] | None = None) -> None:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed, as by `>&-`.
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
-    from .root import run  # Only here, so that importing typer sets off no collections.
-
     if arguments is None:
         arguments = sys.argv[1:]
     try:
         with interrupted_by("SIGTERM", "SIGHUP"):
-            run(arguments)
+            _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except (UsageError, OSError) as error:
         print(f"Error: {printable(mask_text(text_of_name(str(error))))}", file=sys.stderr)
         sys.exit(FAILED)
+
+
+def _run(arguments: list[str]) -> None:
+    # Only here, so that importing sets off no collections.
+    from .bare_calls import bare_request
+    from .migrating import carry_out
+
+    if request := bare_request(arguments):
+        sys.exit(carry_out(request))
+    from .commands.root import run
+
+    run(arguments)
 
 
 def main_and_exit() -> NoReturn:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import typer
-
 from .. import Found
 from ..outcomes import Outcome, ProjectState, exit_code, is_ignored
 from ..plans import Options, Plan
@@ -128,4 +126,4 @@ class Session:
         except KeyboardInterrupt:
             self.terminal.say("", "Interrupted. Run the same command again to do what is left.")
             self.say_how_to_undo()
-            raise typer.Exit(INTERRUPTED) from None
+            raise SystemExit(INTERRUPTED) from None

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -164,7 +165,7 @@ class Run:
 def runs() -> list[Run]:
     """Newest first."""
     names = (folder.name for folder in (state_folder() / "runs").glob("*"))
-    return [Run(name) for name in sorted(names, reverse=True) if RUN_NAME.fullmatch(name)]
+    return [Run(name) for name in sorted(names, reverse=True) if re.fullmatch(RUN_NAME, name)]
 
 
 def unfinished_runs() -> set[str]:

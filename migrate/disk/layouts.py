@@ -19,7 +19,7 @@ _SOURCE_MARKS = frozenset({"src", "pyproject.toml", "Cargo.toml", "go.mod", "pom
 # Dotfile managers spell a leading dot and a file's attributes as prefixes, such as `private_dot_config`.
 _PREFIXES = r"(?:(?:private|exact|readonly|dot|xdg)[-_])*[._]?"
 _OPENCODE = re.compile(rf"{_PREFIXES}opencode")
-_CONFIG_HOME = re.compile(rf"{_PREFIXES}config(?:[-_]home)?", re.I)
+_CONFIG_HOME = rf"(?i){_PREFIXES}config(?:[-_]home)?"
 _PLUGIN_FOLDERS = ("plugin", "plugins", "tool", "tools")
 _CODE_FOLDER = "v1-bridge"
 _ONLY_IN_CONFIG_FOLDER = frozenset({*_AGENT_FOLDERS, *_PLUGIN_FOLDERS, _CODE_FOLDER})
@@ -50,7 +50,7 @@ def is_config_folder(folder: str, names: Collection[str]) -> bool:
     """Whether a folder is laid out like the global one."""
     parent, name = os.path.split(folder)
     named = bool(_OPENCODE.fullmatch(name)) and name != ".opencode"
-    if named and ("dot_" in name or _CONFIG_HOME.fullmatch(os.path.basename(parent))):
+    if named and ("dot_" in name or re.fullmatch(_CONFIG_HOME, os.path.basename(parent))):
         return _has_global_content(names)
     if not _could_be_config_folder(names):
         return False

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..opencode.locations import home_folder
 
-RUN_NAME = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9]{6}")
+RUN_NAME = r"[0-9]{8}-[0-9]{6}-[0-9]{6}"
 UNDONE_MARK = "undone"
 PERSONAL_JOBS = "jobs"
 _SECONDS_BEFORE_NOTICE = 2
@@ -92,7 +92,7 @@ def interrupted_run(root: Path) -> str | None:
 def run_in(entry: Path) -> str | None:
     """None if there is no such journal entry, and empty if it stands for no run."""
     name = _text_of(entry)
-    if not name or RUN_NAME.fullmatch(name):
+    if not name or re.fullmatch(RUN_NAME, name):
         return name
     # The entry is damaged. A write and an undo both concern the project's newest backup.
     for backup in sorted(state_folder().glob(f"runs/*/{entry.name}"), reverse=True):
@@ -103,7 +103,7 @@ def run_in(entry: Path) -> str | None:
 
 def is_damaged(entry: Path) -> bool:
     name = _text_of(entry)
-    return bool(name and not RUN_NAME.fullmatch(name))
+    return bool(name and not re.fullmatch(RUN_NAME, name))
 
 
 def _text_of(entry: Path) -> str | None:

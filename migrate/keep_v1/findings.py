@@ -1,6 +1,6 @@
 """What a plain migration would report, as far as it holds for files that stay in V1's syntax."""
 
-from ..findings import kinds_in
+from ..findings import kinds, subject_of
 from .workbench import Workbench
 
 _SUBJECTS = ("settings", "plugins", "generated")
@@ -16,7 +16,7 @@ _FROM_OTHER_SUBJECTS = {
 
 def pass_on(bench: Workbench) -> None:
     """The gate reports every call that V2 decides otherwise, so what is said about rules stays behind."""
-    codes = {code for subject in _SUBJECTS for code in kinds_in(subject)} - _ABOUT_OTHER_EDITS
+    codes = {code for code in kinds() if subject_of(code) in _SUBJECTS} - _ABOUT_OTHER_EDITS
     if not bench.job.written:
         codes.discard("plugin-bridged")
     codes |= _FROM_OTHER_SUBJECTS

@@ -15,8 +15,8 @@ from .written import WrittenRule, holders, rules_of
 
 PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}\r\n]|\{env:[^{}\r\n]*\})+\}")
 HOME = "{env:HOME}"
-_ROOTED = re.compile(r"/|~/|[A-Za-z]:|\{env:HOME\}")
-_ABSOLUTE_VARIABLE = re.compile(r"\{env:(?:HOME|PWD|TMPDIR|USERPROFILE|(?:LOCAL)?APPDATA|XDG_\w+)\}")
+_ROOTED = r"/|~/|[A-Za-z]:|\{env:HOME\}"
+_ABSOLUTE_VARIABLE = r"\{env:(?:HOME|PWD|TMPDIR|USERPROFILE|(?:LOCAL)?APPDATA|XDG_\w+)\}"
 _BEFORE_BARE_VALUE = re.compile(r'"\s*:\s*$')
 _LONGEST_GAP = 40
 
@@ -32,7 +32,7 @@ class PlaceholderUse(NamedTuple):
 
 def is_absolute_path(placeholder: str) -> bool:
     """Whether the system says what kind of value it has."""
-    return _ABSOLUTE_VARIABLE.fullmatch(placeholder) is not None
+    return re.fullmatch(_ABSOLUTE_VARIABLE, placeholder) is not None
 
 
 def uses_in(setup: Setup) -> Iterator[PlaceholderUse]:
@@ -78,10 +78,10 @@ def with_files_anchored(setup: Setup) -> Setup:
 
 def _anchored(placeholder: str, source: Source) -> str:
     kind, _, path = placeholder[1:-1].partition(":")
-    if kind == "env" or _ROOTED.match(path):
+    if kind == "env" or re.match(_ROOTED, path):
         return placeholder
     path = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), path))
-    if not _ROOTED.match(path) and not path.startswith("../"):
+    if not re.match(_ROOTED, path) and not path.startswith("../"):
         path = f"./{path}"
     return f"{{file:{path}}}"
 

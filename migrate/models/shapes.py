@@ -10,7 +10,7 @@ from ..opencode.shapes import shapes
 from ..syntax.tree import Entry, Placeholder
 
 _ALTERNATIVES = re.compile(r"\[[^\]]*\]|[^|]+")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?")
+_DATE = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
 _CONTAINERS = {"[": "list", "{": "map"}
 
 
@@ -27,7 +27,7 @@ def _is_count(value: object) -> bool:
 
 def _is_date(value: object) -> bool:
     """A placeholder may stand for one."""
-    return isinstance(value, str) and ("{" in value or bool(_DATE.fullmatch(value)))
+    return isinstance(value, str) and ("{" in value or bool(re.fullmatch(_DATE, value)))
 
 
 _SCALARS = {

@@ -15,7 +15,7 @@ _NATIVE_ONLY_KEYS = {"permissions", "request", "system", "disabled"}
 _NATIVE_KEYS = _SHARED_KEYS | _NATIVE_ONLY_KEYS
 _V1_KEYS = _SHARED_KEYS | {"name", "permission", "tools", "prompt", "disable", "maxSteps"}
 _MODEL = re.compile(r"[^/#]+/[^#]+(#[^#]+)?|.*\{(env|file):.*", re.S)
-_HEX_COLOR = re.compile(r"#[0-9a-fA-F]{6}|\{(env|file):.*")
+_HEX_COLOR = r"#[0-9a-fA-F]{6}|\{(env|file):.*"
 _NO_PROVIDER = "its model has no provider"
 
 
@@ -105,7 +105,7 @@ def _model_without_provider(node: Node) -> Entry | None:
 
 def _color_that_is_not_hex(node: Node) -> Entry | None:
     color = node.get("color")
-    if color and not _HEX_COLOR.fullmatch(str(color.value)):
+    if color and not re.fullmatch(_HEX_COLOR, str(color.value)):
         return color
     return None
 

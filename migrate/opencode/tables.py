@@ -64,9 +64,10 @@ def load(name: str, schema: type[Table]) -> Table:
     return parse(read_table(name), schema, name)
 
 
-def read_table(name: str) -> object:
+def read_table(name: str) -> dict[str, object]:
     with open(os.path.join(FOLDER, f"{name}.toml"), encoding="utf-8") as file:
-        return _toml.loads(file.read())
+        content: dict[str, object] = _toml.loads(file.read())
+    return content
 
 
 def parse(content: object, schema: type[Table], name: str) -> Table:
@@ -92,7 +93,7 @@ def _parse(value: Any, schema: Any, where: str) -> Any:
     if origin is tuple and isinstance(value, list):
         return tuple([_parse(item, arguments[0], where) for item in value])
     if origin is Mapping and isinstance(value, dict):
-        return {key: _parse_keyed(key, row, arguments[1], where) for key, row in value.items()}
+        return {key: parse_keyed(key, row, arguments[1], where) for key, row in value.items()}
     if is_dataclass(schema) and isinstance(value, dict):
         return _parse_row(value, schema, where)
     if isinstance(value, list) and len(value) <= len(getattr(schema, "_fields", ())):
@@ -115,10 +116,11 @@ def _parse_alternatives(value: object, alternatives: tuple[Any, ...], where: str
     return _parse(value, last, where)
 
 
-def _parse_keyed(key: str, row: object, schema: Any, where: str) -> Any:
-    if isinstance(row, dict) and hasattr(schema, "KEY"):
-        row = {schema.KEY: key, **row}
-    return _parse(row, schema, f"{where}.{key}")
+def parse_keyed(key: str, row: object, schema: type[Table], where: str) -> Table:
+    """One row of a `Mapping`."""
+    if isinstance(row, dict) and (column := getattr(schema, "KEY", None)):
+        row = {column: key, **row}
+    return parse(row, schema, f"{where}.{key}")
 
 
 def _parse_row(row: dict[str, object], schema: Any, where: str) -> Any:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
-from ..findings import SEVERITIES, Finding, Kind, kinds_in
+from ..findings import SEVERITIES, Finding, Kind, subject_of
 
 _PLACES_PER_LINE = {"error": 12, "warning": 4, "note": 4}
 CAUSES_ON_A_SCREEN = {"error": 6, "warning": 3, "note": 4}
@@ -45,9 +45,9 @@ def seriousness(kind: Kind) -> tuple[int, int, int, str]:
 
 def _rank(kind: Kind) -> int:
     """What bears on restrictions comes before what bears on settings."""
-    for rank, subject in enumerate(_GRAVEST_SUBJECTS):
-        if kind.code in kinds_in(subject):
-            return rank
+    subject = subject_of(kind.code)
+    if subject in _GRAVEST_SUBJECTS:
+        return _GRAVEST_SUBJECTS.index(subject)
     return len(_GRAVEST_SUBJECTS)
 
 

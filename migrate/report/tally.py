@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..disk.discover import repository_of
-from ..findings import Finding, Kind, kinds
+from ..findings import Finding, Kind, kind_of
 from ..outcomes import (
     ATTENTION,
     DONE,
@@ -94,7 +94,7 @@ class Tally:
             self.rows.append(_row(outcome))
 
     def kinds(self) -> list[Kind]:
-        return sorted((kinds()[code] for code in self.findings), key=seriousness)
+        return sorted(map(kind_of, self.findings), key=seriousness)
 
     def summary(self) -> list[str]:
         lines = []

@@ -7,7 +7,7 @@ from .jsonc import COMMENT, Layout
 from .tree import Entry, Node
 
 _LINE_START = re.compile(r"/\*.*?\*/|//[^\r\n]*|\n([ \t]*)(?![ \t]*\r?\n)", re.S)
-_ENDS_IN_LINE_COMMENT = re.compile(r"(?>(?:\s|/\*.*?\*/|//[^\r\n]*[\r\n])*)//[^\r\n]*", re.S)
+_ENDS_IN_LINE_COMMENT = r"(?s)(?>(?:\s|/\*.*?\*/|//[^\r\n]*[\r\n])*)//[^\r\n]*"
 _BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 Shift = tuple[str, str]
@@ -76,7 +76,7 @@ class Lines:
             trivia = self.newline + self.indent + trivia.lstrip()
         self.parts.append(trivia)
         self.has_comment = self.has_comment or "/" in trivia
-        self._in_comment = "//" in trivia and bool(_ENDS_IN_LINE_COMMENT.fullmatch(trivia))
+        self._in_comment = "//" in trivia and bool(re.fullmatch(_ENDS_IN_LINE_COMMENT, trivia))
 
     def close(self, trivia: str, indent: str) -> None:
         """What precedes the closing bracket, whose line has this indentation."""

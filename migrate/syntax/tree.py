@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, Protocol
 
 _NO_ENTRIES: Any = ()  # Shared by all scalars, which spares the garbage collector a list for each.
-_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
+_ARRAY_INDEX = r"0|[1-9][0-9]{0,9}"
 _LAST_ARRAY_INDEX = 2**32 - 2
 
 Comments = tuple[str, ...]
@@ -109,7 +109,9 @@ class Node:
         by_key = {entry.key: entry for entry in self.entries if entry.state == "live"}
         if not any(map(str.isdigit, by_key)):
             return by_key
-        numbered = [key for key in by_key if _ARRAY_INDEX.fullmatch(key) and int(key) <= _LAST_ARRAY_INDEX]
+        numbered = [
+            key for key in by_key if re.fullmatch(_ARRAY_INDEX, key) and int(key) <= _LAST_ARRAY_INDEX
+        ]
         first = {key: by_key[key] for key in sorted(numbered, key=int)}
         return first | by_key
 

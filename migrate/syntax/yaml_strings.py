@@ -5,18 +5,19 @@ import re
 from .yaml_cursor import Cursor
 
 _NEVER_OPENS_PLAIN = ",[]{}#&*!|>'\"%@` \t\r\n"
+# Most headers have only simple lines, which need none of these, so they are compiled on first use.
 _BLOCK_WORD = r"(?>(?:[^ \t\r\n:]++|:(?![ \t\r\n]))+)"
 _FLOW_WORD = r"(?>(?:[^ \t\r\n:,\[\]{}]++|:(?![ \t\r\n,\[\]{}]))+)"
-_BLOCK_LINE = re.compile(rf"(?!#){_BLOCK_WORD}(?>(?:[ \t]++(?!#){_BLOCK_WORD})*)")
-_FLOW_LINE = re.compile(rf"(?!#){_FLOW_WORD}(?>(?:[ \t]++(?!#){_FLOW_WORD})*)")
-_LINE_BREAKS = re.compile(r"(?>(?:[ \t]*+[\r\n])+)( *+)[ \t]*+")
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-_LINE = re.compile(r"( *+)([^\r\n]*+)(?:\r\n?|\n|\Z)")
-_BLOCK_OPENING = re.compile(r"([|>])([-+][1-9]?|[1-9][-+]?|)(?:[ \t]++(#[^\r\n]*+)?)?(?:\r\n?|\n)")
-_NOT_PRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_QUOTED_RUN = {"'": re.compile(r"[^'\x00-\x08\x0a-\x1f]*+"), '"': re.compile(r'[^"\\\x00-\x08\x0a-\x1f]*+')}
+_BLOCK_LINE = rf"(?!#){_BLOCK_WORD}(?>(?:[ \t]++(?!#){_BLOCK_WORD})*)"
+_FLOW_LINE = rf"(?!#){_FLOW_WORD}(?>(?:[ \t]++(?!#){_FLOW_WORD})*)"
+_LINE_BREAKS = r"(?>(?:[ \t]*+[\r\n])+)( *+)[ \t]*+"
+_LINE_BREAK = r"\r\n?|\n"
+_LINE = r"( *+)([^\r\n]*+)(?:\r\n?|\n|\Z)"
+_BLOCK_OPENING = r"([|>])([-+][1-9]?|[1-9][-+]?|)(?:[ \t]++(#[^\r\n]*+)?)?(?:\r\n?|\n)"
+_NOT_PRINTABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]"
+_QUOTED_RUN = {"'": r"[^'\x00-\x08\x0a-\x1f]*+", '"': r'[^"\\\x00-\x08\x0a-\x1f]*+'}
 _ESCAPES = dict(zip('0abt\tnvfre "/\\N_LP', '\0\a\b\t\t\n\v\f\r\x1b "/\\\x85\xa0\u2028\u2029', strict=True))
-_HEX_ESCAPE = re.compile(r"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}")
+_HEX_ESCAPE = r"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}"
 _CONTROL_CHARACTER = "the header holds a control character"
 
 
@@ -30,14 +31,14 @@ def read_plain(cursor: Cursor, least_indent: int, *, in_flow: bool) -> tuple[str
         following = text[cursor.at + 1]
         if following in " \t\r\n" or (in_flow and following in ",[]{}"):
             return None
-    pattern = _FLOW_LINE if in_flow else _BLOCK_LINE
+    pattern = re.compile(_FLOW_LINE if in_flow else _BLOCK_LINE)
     start = end = cursor.at
     parts: list[str] = []
     fold = ""
     while not cursor.at_document_mark() and (line := pattern.match(text, cursor.at)):
         parts += fold, line[0]
         end = cursor.at = line.end()
-        breaks = _LINE_BREAKS.match(text, end)
+        breaks = re.compile(_LINE_BREAKS).match(text, end)
         if not breaks or len(breaks[1]) < least_indent:
             break
         fold = _pass_breaks(cursor, breaks)
@@ -53,7 +54,7 @@ def read_quoted(cursor: Cursor) -> str:
     cursor.at += 1
     parts = []
     while not cursor.at_end() and not cursor.at_document_mark():
-        run = _QUOTED_RUN[quote].match(cursor.text, cursor.at)
+        run = re.compile(_QUOTED_RUN[quote]).match(cursor.text, cursor.at)
         assert run
         parts.append(run[0])
         cursor.at = run.end()
@@ -65,7 +66,7 @@ def read_quoted(cursor: Cursor) -> str:
             return _with_pairs_joined("".join(parts))
         elif cursor.peek() == "\\":
             parts.append(_read_escape(cursor))
-        elif breaks := _LINE_BREAKS.match(cursor.text, cursor.at):
+        elif breaks := re.compile(_LINE_BREAKS).match(cursor.text, cursor.at):
             parts.append(_pass_breaks(cursor, breaks))
         else:
             raise cursor.error(_CONTROL_CHARACTER)
@@ -74,7 +75,7 @@ def read_quoted(cursor: Cursor) -> str:
 
 def read_block(cursor: Cursor, least_indent: int) -> tuple[str, int]:
     """The text of a scalar that opens with `|` or `>`, and its end."""
-    opening = _BLOCK_OPENING.match(cursor.text, cursor.at)
+    opening = re.compile(_BLOCK_OPENING).match(cursor.text, cursor.at)
     if not opening:
         raise cursor.error(f"a value that starts with {cursor.peek()} needs quotes")
     style, options, comment = opening.groups()
@@ -99,7 +100,7 @@ def read_repaired(cursor: Cursor, first_line: str) -> tuple[str, int]:
     """A value that OpenCode's second try turns into a `|-` block, indented by two spaces."""
     end = cursor.at + len(first_line)
     _refuse_control_characters(cursor, cursor.at, end)
-    rest = _LINE.match(cursor.text, end)
+    rest = re.compile(_LINE).match(cursor.text, end)
     assert rest
     cursor.at = rest.end()
     lines, end = _block_lines(cursor, 2, end)
@@ -110,7 +111,7 @@ def _block_indent(cursor: Cursor, indent: int, digit: str) -> int:
     """What the digit after `|` says, or else the deepest indentation up to the first line with text."""
     if digit:
         return indent + int(digit) - 1
-    for line in _LINE.finditer(cursor.text, cursor.at):
+    for line in re.compile(_LINE).finditer(cursor.text, cursor.at):
         indent = max(indent, len(line[1]))
         if line[2]:
             break
@@ -122,7 +123,7 @@ def _block_lines(cursor: Cursor, indent: int, end: int) -> tuple[list[str], int]
     cursor.unusual = True
     start = cursor.at
     lines = []
-    for line in _LINE.finditer(cursor.text, start):
+    for line in re.compile(_LINE).finditer(cursor.text, start):
         spaces, rest = line.groups()
         if not line[0] or (rest and len(spaces) < indent):
             cursor.enter_line(line.start(), len(spaces), line.end(1))
@@ -142,7 +143,7 @@ def _folded(text: str) -> str:
 def _pass_breaks(cursor: Cursor, breaks: re.Match[str]) -> str:
     """Moves to the next line with text. One break reads as a space, and each further one as itself."""
     cursor.enter_line(breaks.start(1), len(breaks[1]), breaks.end())
-    count = len(_LINE_BREAK.findall(breaks[0]))
+    count = len(re.findall(_LINE_BREAK, breaks[0]))
     return "\n" * (count - 1) or " "
 
 
@@ -152,10 +153,10 @@ def _read_escape(cursor: Cursor) -> str:
     if letter in _ESCAPES:
         cursor.at += 1
         return _ESCAPES[letter]
-    if breaks := _LINE_BREAKS.match(cursor.text, cursor.at):
+    if breaks := re.compile(_LINE_BREAKS).match(cursor.text, cursor.at):
         _pass_breaks(cursor, breaks)
         return ""
-    code = _HEX_ESCAPE.match(cursor.text, cursor.at)
+    code = re.compile(_HEX_ESCAPE).match(cursor.text, cursor.at)
     if not code:
         raise cursor.error("a string has an invalid \\ escape; write \\\\ for a backslash")
     cursor.at = code.end()
@@ -170,5 +171,5 @@ def _with_pairs_joined(text: str) -> str:
 
 
 def _refuse_control_characters(cursor: Cursor, start: int, end: int) -> None:
-    if hit := _NOT_PRINTABLE.search(cursor.text, start, end):
+    if hit := re.compile(_NOT_PRINTABLE).search(cursor.text, start, end):
         raise cursor.error(_CONTROL_CHARACTER, hit.start())

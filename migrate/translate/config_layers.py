@@ -11,7 +11,7 @@ from .job import Draft, Job
 JsonValue: TypeAlias = Any
 """Plain data as `Entry.value` gives it."""
 
-_RELATIVE_FILE = re.compile(r"(?<=\{file:)(?![~/{]|[A-Za-z]:)[^}]+")
+_RELATIVE_FILE = r"(?<=\{file:)(?![~/{]|[A-Za-z]:)[^}]+"
 
 
 def configs(job: Job) -> list[Draft]:
@@ -91,5 +91,5 @@ def copied(value: object, source: Draft, target: Draft) -> JsonValue:
     if not isinstance(value, str) or old_folder == new_folder:
         return value
     way_back = posixpath.relpath("/" + old_folder, "/" + new_folder)
-    text = _RELATIVE_FILE.sub(lambda path: posixpath.normpath(f"{way_back}/{path[0]}"), value)
+    text = re.sub(_RELATIVE_FILE, lambda path: posixpath.normpath(f"{way_back}/{path[0]}"), value)
     return type(value)(text)  # An unquoted placeholder stays one.

@@ -229,7 +229,7 @@ def test_each_command_is_listed_and_has_help(cli, command):
 
 def test_a_dry_run_imports_nothing_heavy():
     project(".")
-    command = [sys.executable, "-X", "importtime", "-m", "ocmigrate", "--dry-run"]
+    command = [sys.executable, "-X", "importtime", "-m", "ocmigrate", "--dry-run", "--verbose"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported

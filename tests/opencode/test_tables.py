@@ -39,7 +39,9 @@ def test_a_file_that_nothing_loads_is_caught(tmp_path):
 
 
 def test_every_finding_code_is_listed_once():
-    listed = [code for path in MAPPINGS.glob("findings/*") for code in findings.kinds_in(path.stem)]
+    listed = [
+        code for path in MAPPINGS.glob("findings/*") for code in tables.read_table(f"findings/{path.stem}")
+    ]
     assert sorted(listed) == sorted(findings.kinds())
 
 
@@ -49,7 +51,7 @@ def test_a_code_in_two_files_is_caught(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "FOLDER", str(tmp_path))
     monkeypatch.setattr(findings, "FOLDER", str(tmp_path))
     with pytest.raises(TableError, match="another file has plugin-differs too"):
-        findings.kinds.__wrapped__()
+        findings._written_rows.__wrapped__()
 
 
 @pytest.mark.parametrize(

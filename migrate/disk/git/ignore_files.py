@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from ...opencode.locations import home_folder
 
-_WILDCARDS = re.compile(r"\[.*\]|[*?/\\ ]")
+_WILDCARDS = r"\[.*\]|[*?/\\ ]"
 _UNLIKE_FNMATCH = ("\\", "[!", "[^", "[:")
 _FILE_SETTING = re.compile(r'\b(excludesfile|path)[ \t]*=[ \t]*(?:"([^"]*)"|([^#;\r\n]*))', re.I)
 _MAX_CONFIG_FILES = 50
@@ -42,7 +42,7 @@ class IgnoreFiles:
 def _may_match(pattern: str, path: str) -> bool:
     if pattern[:2].isalpha() and pattern[:2] not in path:
         return False  # Most patterns end here.
-    if not all(literal in path for literal in _WILDCARDS.split(pattern)):
+    if not all(literal in path for literal in re.split(_WILDCARDS, pattern)):
         return False
     if any(sign in pattern for sign in _UNLIKE_FNMATCH):
         return True

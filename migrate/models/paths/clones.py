@@ -4,7 +4,7 @@ import re
 
 from ...opencode.permissions import permission_facts
 
-_SCHEME_OR_USER = re.compile(r"^(git\+)?([a-z]+://)?([^@/\s]+@)?")
+_SCHEME_OR_USER = r"^(git\+)?([a-z]+://)?([^@/\s]+@)?"
 _PLAIN_NAME = re.compile(r"[\w.~-]*\w[\w.~-]*")
 
 
@@ -15,7 +15,7 @@ def clone_folder(reference: object) -> str:
         address, branch = reference.get("repository"), reference.get("branch")
     if not isinstance(address, str) or address.startswith((".", "/", "~", "file:")):
         return ""
-    address = _SCHEME_OR_USER.sub("", address.partition("#")[0].strip())
+    address = re.sub(_SCHEME_OR_USER, "", address.partition("#")[0].strip())
     address = re.sub(r"^github:", "github.com/", address)
     names = [name.removesuffix(".git") for name in re.split(r"[/:]+", address.rstrip("/"))]
     if len(names) == 2 and ":" not in address and "." not in names[0] and names[0] != "localhost":

@@ -9,7 +9,7 @@ from .trees import Setting, SettingTree
 
 DIRECT_TOOLS = "(direct tools)"
 """Marks a server that some file defines in V1's form."""
-_TODO_TOOL = re.compile(r"(?<!: )(?<!: [\"'])(?<!:\")\btodowrite\b(?![\"']?\s*:)")
+_TODO_TOOL = r"(?<!: )(?<!: [\"'])(?<!:\")\btodowrite\b(?![\"']?\s*:)"
 _ADDRESS_WITH_QUERY = r"([^?#]*)/chat/completions\?([^#]*)#"
 
 
@@ -76,6 +76,6 @@ def offer_todo_tool(merged: SettingTree, lens: Lens) -> None:
     for section, key in (("agents", "system"), ("commands", "template")):
         for _, definition in merged.branch(section).branches():
             text = definition.leaf(key)
-            if text and "todowrite" in str(text.value) and _TODO_TOOL.search(str(text.value)):
+            if text and "todowrite" in str(text.value) and re.search(_TODO_TOOL, str(text.value)):
                 merged.put(("experimental", "todo"), _as_on_v1(text, True))
                 return

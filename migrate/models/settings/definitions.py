@@ -13,7 +13,7 @@ _COMMAND_FIELDS = (DEFINED, "template", "description", "agent", "model", "subage
 _NATIVE_ONLY = ("permissions", "request", "system", "disabled")
 _SHARED = ("model", "variant", "description", "mode", "hidden", "color", "steps")
 _MODELLED_ELSEWHERE = ("permission", "permissions", "tools", "mode", "name")
-_HEX_COLOR = re.compile(r"#[0-9a-fA-F]{6}|.*\{(env|file):.*")
+_HEX_COLOR = r"#[0-9a-fA-F]{6}|.*\{(env|file):.*"
 _GREY = "#aaaaaa"
 
 
@@ -116,7 +116,7 @@ def _agent_on_v2(agent: SettingTree, lens: Lens, *, native: bool) -> bool:
         if _lacks_provider(agent) or "#" in str(agent.value("model")):
             del agent["model"]
     color = agent.leaf("color")
-    if color and not _HEX_COLOR.fullmatch(str(color.value)):
+    if color and not re.fullmatch(_HEX_COLOR, str(color.value)):
         if native and lens.traits().native_agents_take_theme_colors:
             del agent["color"]
         elif not native and color.value in facts().colors:

@@ -11,7 +11,7 @@ from ...syntax.tree import Entry
 from ..shapes import judge
 from .trees import Setting, SettingTree, WrittenIn
 
-_INCLUDED_PATH = re.compile(r"(?<=\{file:)[^}]+")
+_INCLUDED_PATH = r"(?<=\{file:)[^}]+"
 _GLOBAL_FOLDER = "~/.config/opencode/"
 
 
@@ -64,7 +64,7 @@ class Lens:
         if entry.node.kind == "map":
             return {member.key: self._value(member, source) for member in entry.node.members()}
         if isinstance(value, str) and "{file:" in value and source.kind == "config":
-            return _INCLUDED_PATH.sub(lambda hit: self._included(hit[0], source), value)
+            return re.sub(_INCLUDED_PATH, lambda hit: self._included(hit[0], source), value)
         if value != value:
             return "NaN"  # The number is not equal to itself.
         return value

@@ -13,7 +13,7 @@ from ..job import Draft, Job
 from .definitions import AgentIndex
 
 _MODEL = re.compile(r"[^/#]+/[^#]+(#[^#]+)?")
-_HEX_COLOR = re.compile(r"#[0-9a-fA-F]{6}")
+_HEX_COLOR = r"#[0-9a-fA-F]{6}"
 
 
 def translate(job: Job) -> None:
@@ -70,7 +70,7 @@ def _convert_color(job: Job, draft: Draft, color: Entry) -> None:
     value = str(color.value)
     if hex_value := permission_facts().hex_color(value):
         color.assign(hex_value)
-    elif not _HEX_COLOR.fullmatch(value) and not has_placeholder(value):
+    elif not re.fullmatch(_HEX_COLOR, value) and not has_placeholder(value):
         job.set_aside("unconvertible-value", draft, color, 'Write a hex colour in quotes, such as "#5c9cf5".')
 
 

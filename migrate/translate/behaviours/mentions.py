@@ -7,7 +7,7 @@ from ...syntax.tree import Entry
 from ..generated.asking import try_to_keep
 from ..job import Draft, Job
 
-_MENTION = re.compile(r"(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)")
+_MENTION = r"(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)"
 _FILLED_IN = r"\$(ARGUMENTS|\d)|\{env:"
 _PATH = r"^(~|\.{0,2})/.|^\.\w|/$|/.*\.\w+$|\.(md|mdx|txt|jsonc?|ya?ml|toml|[jt]sx?|py|go|rs|sh)$"
 """A file that may be there one day, as opposed to a package, a domain or a decorator."""
@@ -18,7 +18,7 @@ def keep_mentions(job: Job, draft: Draft, entry: Entry | None, template: str) ->
     """`entry` is None for a markdown file."""
     if entry:
         template = _with_included_files(job, draft, template)
-    mentions = [hit[0] for hit in _MENTION.finditer(template) if _may_be_a_file(job, hit[1])]
+    mentions = [hit[0] for hit in re.finditer(_MENTION, template) if _may_be_a_file(job, hit[1])]
     if not mentions or try_to_keep(job, "command-mentions", draft):
         return
     if entry:

@@ -10,8 +10,8 @@ from ...findings import Finding, FindingData
 from ...opencode.patterns import matches
 from ...setups import Place, Setup, Source, enclosing_skill
 
-_ILLEGAL = re.compile(r"[\x00-\x1f\\]")
-_ILLEGAL_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)', re.I)
+_ILLEGAL = r"[\x00-\x1f\\]"
+_ILLEGAL_ON_WINDOWS = r'(?i)[<>:"|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)'
 _LONGEST_NAME = 250
 
 _Key = tuple[Place, str, str]
@@ -191,8 +191,8 @@ def _destination_key(source: Source) -> _Key:
 
 
 def _is_legal(name: str) -> bool:
-    if _ILLEGAL.search(name) or not name.isprintable():
+    if re.search(_ILLEGAL, name) or not name.isprintable():
         return False
-    if os.name == "nt" and _ILLEGAL_ON_WINDOWS.search(name):
+    if os.name == "nt" and re.search(_ILLEGAL_ON_WINDOWS, name):
         return False
     return len(name.encode()) <= _LONGEST_NAME and name.lower() != ".git"

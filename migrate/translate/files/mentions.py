@@ -11,7 +11,7 @@ from ..job import Draft, Job
 from .ids import naming_path
 from .included_files import FILE_PLACEHOLDER
 
-_BEFORE_KIND_FOLDER = re.compile(r"(?:^|/)(?=(?:agent|mode|command|skill)s?/)")
+_BEFORE_KIND_FOLDER = r"(?:^|/)(?=(?:agent|mode|command|skill)s?/)"
 _NAME_CHARACTER = re.compile(r"[\w-]")
 
 
@@ -85,7 +85,7 @@ def _after_moves(path: str, moves: Mapping[str, str]) -> str | None:
 
 def first_mentions(job: Job, paths: Collection[str]) -> dict[str, PathMention]:
     """Where another file first spells each path from its kind's folder on, or a pattern that covers it."""
-    tails = {path: _BEFORE_KIND_FOLDER.split(path, maxsplit=1)[-1] for path in paths}
+    tails = {path: re.split(_BEFORE_KIND_FOLDER, path, maxsplit=1)[-1] for path in paths}
     by_spelling = _search(_texts(job), set(tails.values()))
     found = {}
     for path, tail in tails.items():

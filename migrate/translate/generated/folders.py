@@ -9,7 +9,7 @@ from ...setups import Place, Setup
 from ..config_layers import JsonValue
 from ..job import Job
 from .plugin_lists import PluginLists
-from .signed_files import shipped, text_at
+from .signed_files import shipped_file, text_at
 
 
 def code_places(setup: Setup) -> list[Place]:
@@ -68,7 +68,7 @@ class CodeFolder:
         for name in names:
             if name in behaviours():
                 file_names += behaviours()[name].files
-        return {f"{self.path}/{name}": shipped("behaviours")[name] for name in file_names}
+        return {f"{self.path}/{name}": shipped_file("behaviours", name) for name in file_names}
 
     def runs(self, name: str) -> bool:
         """Whether a behaviour is listed, complete and registered as the files stand."""

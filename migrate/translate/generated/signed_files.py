@@ -42,13 +42,14 @@ def needs_writing(present: str | None, wanted: str) -> bool:
 
 
 @cache
+def shipped_file(folder: str, name: str) -> str:
+    """The signed text of a file in a folder of `mappings/`."""
+    with open(os.path.join(tables.FOLDER, folder, name), encoding="utf-8") as file:
+        return signed(file.read())
+
+
+@cache
 def shipped(folder: str) -> dict[str, str]:
-    """The signed text of each file in a folder of `mappings/`, by name."""
-    path = os.path.join(tables.FOLDER, folder)
-    texts = {}
-    for name in sorted(os.listdir(path)):
-        if not name.endswith(".js"):
-            continue
-        with open(os.path.join(path, name), encoding="utf-8") as file:
-            texts[name] = signed(file.read())
-    return texts
+    """Each of them, by name."""
+    names = sorted(os.listdir(os.path.join(tables.FOLDER, folder)))
+    return {name: shipped_file(folder, name) for name in names if name.endswith(".js")}

@@ -38,7 +38,7 @@ def ask_for_code(job):
 def sample_behaviours(monkeypatch):
     code = {name: signed(f"// {name}\n") for name in ("greeting.js", "words.js", "guard-door.js")}
     monkeypatch.setattr(table, "load", lambda *_: table.BehaviourTable(sources={}, behaviours=ROWS))
-    monkeypatch.setattr(folders, "shipped", lambda folder: shipped(folder) | code)
+    monkeypatch.setattr(folders, "shipped_file", lambda folder, name: (shipped(folder) | code)[name])
     monkeypatch.setattr(gate, "_foreign_files", lambda *_: ())
     monkeypatch.setattr(stages, "STAGES", (ask_for_code, *stages.STAGES[-2:]))
     table.behaviours.cache_clear()

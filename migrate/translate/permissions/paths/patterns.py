@@ -12,7 +12,7 @@ from ....opencode.patterns import plain_patterns, remainders
 from ....opencode.platforms import has_drive, platform_facts
 
 _BY_NAME = re.compile(r"(\*/)?\*[^*?/]*|\*/[^*?/]+")
-_BY_ENDING = re.compile(r"\*[^*?/]*")
+_BY_ENDING = r"\*[^*?/]*"
 
 
 def is_absolute(pattern: str) -> bool:
@@ -64,7 +64,7 @@ def at_most(pattern: str) -> list[str]:
     for plain in plain_patterns(pattern):
         lowest, *higher = _after_each_height(plain)
         for rest in lowest:
-            if _BY_ENDING.fullmatch(rest) and all(rest in rests or "*" in rests for rests in higher):
+            if re.fullmatch(_BY_ENDING, rest) and all(rest in rests or "*" in rests for rests in higher):
                 found.append(f"/{rest}")
     return list(dict.fromkeys(found))
 

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from .. import LiveError, Verification, find_targets
-from .. import verify as verify_target
-from ..masking import mask_text
-from ..outcomes import FAILED, UsageError
-from ..plans import Options, Target
-from ..report import verification
-from ..report.escaping import printable
-from ..report.screen.findings import finding_lines
-from ..report.terminal import Terminal
-from .selection import AnswerFormat, expanded
-from .signals import interrupted_by
+from ... import LiveError, Verification, find_targets
+from ... import verify as verify_target
+from ...masking import mask_text
+from ...outcomes import FAILED, UsageError
+from ...plans import Options, Target
+from ...report import verification
+from ...report.escaping import printable
+from ...report.screen.findings import finding_lines
+from ...report.terminal import Terminal
+from ..selection import AnswerFormat, expanded
+from ..signals import interrupted_by
 
 _PLUGIN_WARNING = "--with-plugins runs the code of this set-up's plugins, with your rights and your network."
 

@@ -9,6 +9,8 @@ COMMANDS = {
     "explain": "Show which rule decides a call, on V1 and on V2.",
     "verify": "Try the forbidden actions on real OpenCode.",
 }
+COMPLETION_VARIABLE = "_OCMIGRATE_COMPLETE"
+"""The shell sets it to ask for completions."""
 
 
 def complete_command(incomplete: str) -> list[str]:

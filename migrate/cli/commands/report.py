@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from .. import PastRun, past_run
-from ..report.escaping import printable
-from ..report.tally import Tally, diff_base, project_name
-from ..report.terminal import Terminal
-from . import selection
-from .selection import ReportFormat
-from .session import report_class
+from ... import PastRun, past_run
+from ...report.escaping import printable
+from ...report.tally import Tally, diff_base, project_name
+from ...report.terminal import Terminal
+from .. import selection
+from ..selection import ReportFormat
+from ..session import report_class
+from . import flags
 from .undo import RunName
 
 
@@ -21,8 +22,8 @@ def report(
     project: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Show only this project of the run.")
     ] = None,
-    form: selection.FormatOption = ReportFormat.TEXT,
-    verbose: selection.Verbose = False,
+    form: flags.FormatOption = ReportFormat.TEXT,
+    verbose: flags.Verbose = False,
 ) -> None:
     """Show the report of a write again, on stdout and without its diff.
 

@@ -8,9 +8,9 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from .commands import COMMANDS
+from .flags import ACTIONS, POLICIES, PROJECTS, REPORT
 from .migrate import migrate
-from .selection import ACTIONS, POLICIES, PROJECTS, REPORT
+from .names import COMMANDS, COMPLETION_VARIABLE
 
 _ARGUMENTS = "Arguments"
 
@@ -64,7 +64,7 @@ class _Root(_Grouped):
 
 def _needs_completion(arguments: list[str]) -> bool:
     """Setting completion up takes time, which only the shell, its two options and the help have use for."""
-    if "_OCMIGRATE_COMPLETE" in os.environ:
+    if COMPLETION_VARIABLE in os.environ:
         return True
     return any(word in ("-h", "--help") or "-completion" in word for word in arguments)
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from .. import list_backups
-from .. import undo as undo_run
-from ..outcomes import FAILED
-from ..report.escaping import counted, printable, shown_path
-from ..report.screen.findings import finding_lines
-from ..report.tally import project_name
-from ..report.terminal import Terminal
-from .selection import expanded
+from ... import list_backups
+from ... import undo as undo_run
+from ...outcomes import FAILED
+from ...report.escaping import counted, printable, shown_path
+from ...report.screen.findings import finding_lines
+from ...report.tally import project_name
+from ...report.terminal import Terminal
+from ..selection import expanded
 
 
 def _run_names(incomplete: str) -> list[str]:

@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from .. import accept as accept_findings
-from ..plans import JOBS_FILE, Options
-from ..report.escaping import counted, printable
-from ..report.terminal import Terminal
-from . import selection
+from ... import accept as accept_findings
+from ...plans import JOBS_FILE, Options
+from ...report.escaping import counted, printable
+from ...report.terminal import Terminal
+from .. import selection
+from . import flags
 
 
 def accept(
@@ -17,7 +18,7 @@ def accept(
         typer.Argument(
             metavar="CODE[:FILE]...",
             help="The code in a report's brackets, and perhaps a file or glob.",
-            autocompletion=selection.acceptable_codes,
+            autocompletion=flags.acceptable_codes,
         ),
     ],
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the team lives with it.")],
@@ -29,7 +30,7 @@ def accept(
         bool, typer.Option("--no-bridge", help="For a project that is checked with this option.")
     ] = False,
     keep_v1: Annotated[bool, typer.Option("--keep-v1", help="Likewise.")] = False,
-    config_folder: selection.ConfigFolder = False,
+    config_folder: flags.ConfigFolder = False,
 ) -> None:
     """Accept findings that are there now, in the project's .ocmigrate.toml.
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from .. import explain as explain_call
-from ..outcomes import ATTENTION, text_of_name
-from ..plans import Options
-from ..report.explanation import answer_line, answer_record
-from ..report.terminal import Terminal
-from .selection import AnswerFormat
+from ... import explain as explain_call
+from ...outcomes import ATTENTION, text_of_name
+from ...plans import Options
+from ...report.explanation import answer_line, answer_record
+from ...report.terminal import Terminal
+from ..selection import AnswerFormat
 
 
 class Effect(StrEnum):

@@ -4,26 +4,27 @@ from typing import Annotated
 
 import typer
 
-from .. import find_targets, stream_plans
-from ..plans import Options
-from . import selection
-from .session import Session
+from ... import find_targets, stream_plans
+from ...plans import Options
+from .. import selection
+from ..session import Session
+from . import flags
 
 
 def audit(
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH]...", help="As for `ocmigrate`.")
     ] = None,
-    use_global: selection.Global = None,
-    ignore: selection.Ignore = None,
-    form: selection.FormatOption = selection.ReportFormat.TEXT,
-    verbose: selection.Verbose = False,
-    recursive: selection.Recursive = False,
-    paths_from: selection.PathsFrom = None,
-    exclude: selection.Exclude = None,
-    only: selection.Only = None,
-    jobs: selection.Jobs = None,
-    config_folder: selection.ConfigFolder = False,
+    use_global: flags.Global = None,
+    ignore: flags.Ignore = None,
+    form: flags.FormatOption = selection.ReportFormat.TEXT,
+    verbose: flags.Verbose = False,
+    recursive: flags.Recursive = False,
+    paths_from: flags.PathsFrom = None,
+    exclude: flags.Exclude = None,
+    only: flags.Only = None,
+    jobs: flags.Jobs = None,
+    config_folder: flags.ConfigFolder = False,
 ) -> None:
     """Show what V2 makes of the files as they stand: dead denies, lost agents, ignored fields.
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from .. import SavedRun, backup_folder, list_backups, prune_backups
-from ..outcomes import UsageError
-from ..report.escaping import counted, shown_path
-from ..report.terminal import Terminal
+from ... import SavedRun, backup_folder, list_backups, prune_backups
+from ...outcomes import UsageError
+from ...report.escaping import counted, shown_path
+from ...report.terminal import Terminal
 
 _DAYS_KEPT = 30
 _MOST_DAYS = 36_500

@@ -1,0 +1,1 @@
+"""The commands, with their flags and help, as typer declares them."""
