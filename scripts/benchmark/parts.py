@@ -112,16 +112,16 @@ def fleet(bench: Bench) -> Iterator[Row]:
 
 def large_fleet(bench: Bench) -> Iterator[Row]:
     size, folder = bench.fleet_size, bench.folder()
-    tenth = setups.write_fleet(folder / "first", bench.trees, range(size))
-    setups.write_fleet(folder / "rest", bench.trees, range(size, 10 * size))
+    tenths = []
+    for first in range(0, 10 * size, size):
+        tenths.append(setups.write_fleet(folder / str(first), bench.trees, range(first, first + size)))
     os.sync()
-    before = _bulk_run(bench.current, tenth, size)
+    # Both sides then do the same work for as long, so that the machine's drift meets them alike.
+    small = [_bulk_run(bench.current, tenth, size) for tenth in tenths[:5]]
     large = _bulk_run(bench.current, folder, 10 * size)
-    after = _bulk_run(bench.current, tenth, size)
-    yield _ratio(
-        f"{10 * size:,} set-ups / {size:,}", large.seconds, mean([before.seconds, after.seconds]), 11
-    )
-    measured = f"{before.megabytes:.0f} MB at {size:,}"
+    small += [_bulk_run(bench.current, tenth, size) for tenth in tenths[5:]]
+    yield _ratio(f"{10 * size:,} set-ups / {size:,}", large.seconds, mean(run.seconds for run in small), 11)
+    measured = f"{small[0].megabytes:.0f} MB at {size:,}"
     yield Row(f"Largest process at {10 * size:,}", measured, large.megabytes, 300, " MB")
 
 
