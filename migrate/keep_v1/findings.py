@@ -7,6 +7,7 @@ _SUBJECTS = ("settings", "plugins", "generated")
 _ABOUT_OTHER_EDITS = {
     "bridge-removed", "code-generated", "only-like-v1", "instructions-kept", "left-in-v1-form",
     "mcp-direct-tools", "needless-field", "overridden-setting", "sampling-kept", "settings-repeated",
+    "verbosity-unsent",
 }  # fmt: skip
 _FROM_OTHER_SUBJECTS = {
     "command-file-mention", "drive-rules", "hidden-subagent", "home-in-shell", "model-without-provider",

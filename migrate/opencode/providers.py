@@ -55,6 +55,9 @@ class ProviderFacts(Record):
     compatible_names: Mapping[str, str]
     model_options: tuple[str, ...]
     fixed_temperature: str
+    terse_on_v2: str
+    choose_endpoint: tuple[str, ...]
+    largest_output_with_a_budget: int
     sure_variants: str
     generated_variants: tuple[str, ...]
     reasoning: tuple[ReasoningVariants, ...]

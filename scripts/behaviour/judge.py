@@ -9,6 +9,7 @@ from pathlib import Path
 from ocmigrate.live.server import LiveError
 
 from scripts.behaviour import staging
+from scripts.behaviour.catalogs import is_free
 from scripts.behaviour.differences import Difference, differences
 from scripts.behaviour.mock import Mock
 from scripts.behaviour.mocked_program import MockedProgram
@@ -113,6 +114,8 @@ def record(scene: Scene, reports: Sequence[Report], name: str, tally: Tally) -> 
 def _why_not_real(difference: Difference, scene: Scene) -> str | None:
     """Some turns are played otherwise than a user could."""
     turn = difference.turn
+    if difference.aspect == "model" and difference.after is None and is_free(difference.name):
+        return "V2 is run with its free models switched off"
     if not turn:
         return None
     if difference.aspect == "turn" and difference.after == "sent":

@@ -1,6 +1,8 @@
 """Whether a finding tells of a difference. Reads its code, severity and data, and never its text."""
 
+import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from scripts.behaviour.differences import Difference
 from scripts.behaviour.own_ways import OUTPUT_LIMIT, Scene, output_limits
@@ -64,6 +66,10 @@ def _tells_of(report: Report, difference: Difference, scene: Scene) -> bool:
     if report.code == "thinking-in-limit" and difference.turn and OUTPUT_LIMIT.fullmatch(difference.name):
         before, after = output_limits(difference.turn)
         return _is_sent_to(report.name, difference) and after < before
+    if report.code in _OF_THE_CATALOGS:
+        return _OF_THE_CATALOGS[report.code](report.name, difference)
+    if report.code == "instructions-sorted":
+        return _is_reordered_within(report.name, difference)
     if report.code == "skill-hidden":
         return difference.name == f"[[text skill {report.name}]]"
     for codes, names in _subjects(difference):
@@ -74,6 +80,38 @@ def _tells_of(report: Report, difference: Difference, scene: Scene) -> bool:
 
 def _is_sent_to(model: str, difference: Difference) -> bool:
     return difference.turn is not None and difference.turn.model == model
+
+
+def _is_revived(model: str, difference: Difference) -> bool:
+    return (difference.aspect, difference.name, difference.before) == ("model", model, None)
+
+
+def _is_sampled_by_one(model: str, difference: Difference) -> bool:
+    is_temperature = difference.aspect == "body" and difference.name.endswith("temperature")
+    return is_temperature and _is_sent_to(model, difference) and None in (difference.before, difference.after)
+
+
+def _gets_its_variant(model: str, difference: Difference) -> bool:
+    if difference.turn is None or difference.aspect != "body" or "effort" not in difference.name:
+        return False
+    is_its_name = (difference.before, difference.after) == (None, difference.turn.variant)
+    return is_its_name and _is_sent_to(model, difference)
+
+
+_OF_THE_CATALOGS = {
+    "model-revived": _is_revived,
+    "catalog-temperature": _is_sampled_by_one,
+    "variant-woken": _gets_its_variant,
+}
+
+
+def _is_reordered_within(glob: str, difference: Difference) -> bool:
+    """Only files of that glob have changed places."""
+    if difference.aspect != "order of instructions" or sorted(difference.before) != sorted(difference.after):
+        return False
+    moved = [old for old, new in zip(difference.before, difference.after, strict=True) if old != new]
+    pattern = re.sub(r"^(~|\.)/|\*\*/", "", glob)
+    return all(fnmatchcase(mark.removesuffix("]]"), f"*/{pattern}") for mark in moved)
 
 
 def _subjects(difference: Difference) -> list[tuple[dict[str, tuple[str, ...]], set[str]]]:

@@ -61,7 +61,7 @@ def migrate(
     ] = False,
     v2_defaults: Annotated[
         bool,
-        _policy("--v2-defaults", "Accept V2's defaults for outside folders, plan, tools and images."),
+        _policy("--v2-defaults", "Accept V2's defaults for outside folders, plan, tools and models."),
     ] = False,
     restate_global: Annotated[
         bool,

@@ -35,6 +35,8 @@ def spells_out_v1(change: SettingChange, before: Settings, findings: Iterable[Fi
         return change.after.value is True and any(finding.code == "todo-tool-kept" for finding in findings)
     if path[0] != "providers":
         return False
+    if path[4:] == ("options", "verbosity"):
+        return change.after.value is None  # It says no more than its absence did.
     if path[-2:] == ("compatibility", "maxTokensField"):
         return change.after.value == "max_tokens"
     if len(path) > 6 and path[4] == "variants" and _reasons_as_v1(path, before):

@@ -92,8 +92,9 @@ def _check_variant(job: Job, user: ModelUser, entry: Entry) -> None:
         if any(variants_in(model, ref.variant) for _, model in models):
             return
         generated = _generated_variants(job, draft, ref, models, was_v1)
-        if generated is None and was_v1:
+        if generated is None and was_v1 and not re.search(provider_facts().sure_variants, str(ref)):
             _survive_a_missing_variant(job, draft, entry, ref)
+            _report_if_woken(job, draft, entry, ref, models)
         if generated is None or ref.variant in generated:
             return
     if was_v1 and not any(other.personal for other, _ in models):
@@ -106,11 +107,21 @@ def _check_variant(job: Job, user: ModelUser, entry: Entry) -> None:
 
 
 def _survive_a_missing_variant(job: Job, draft: Draft, entry: Entry, ref: ModelRef) -> None:
-    if re.search(provider_facts().sure_variants, str(ref)):
-        return
     if not try_to_keep(job, "missing-variants", draft, {str(ref): True}):
         detail = f"{shown(entry)} relies on a built-in variant."
         job.report("unchecked-variant", draft, entry, detail, data=FindingData(name=ref.without_variant))
+
+
+def _report_if_woken(
+    job: Job, draft: Draft, entry: Entry, ref: ModelRef, models: list[tuple[Draft, Entry]]
+) -> None:
+    """V1 gave variants only to a model that was said to reason, by the files or by the catalog."""
+    if not models or ref.variant not in provider_facts().generated_variants:
+        return
+    written = [node.get("models", ref.model) for _, node in written_providers(job, draft, ref.provider)]
+    if not any(model and model.node.get("reasoning") for model in written):
+        detail = f"Unless the catalog has {ref.without_variant}, V1 ignored {ref.variant}. V2 may apply it."
+        job.report("variant-woken", draft, entry, detail, data=FindingData(name=ref.without_variant))
 
 
 def _is_new(entry: Entry, draft: Draft) -> bool:

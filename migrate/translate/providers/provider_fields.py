@@ -10,6 +10,7 @@ from ..fields import apply_rows, drop_if_emptied, has_kind, leave_in_v1_form, me
 from ..finding_names import findings_about
 from ..job import Draft, Job
 from .catalog import is_compatible, named_package, package_of
+from .catalog_changes import report_revived_models
 from .model_fields import convert_address, convert_model
 from .model_layers import complete_models
 from .model_lists import convert_model_lists
@@ -18,7 +19,7 @@ from .options.key_headers import let_written_header_win
 from .options.queries import convert_query
 from .options.unkept import report_unkept_options
 from .repeated_notes import folded, with_cause
-from .v1_defaults import keep_models_text_only, let_configured_key_win
+from .v1_defaults import keep_models_text_only, keep_verbosity_unsent, let_configured_key_win
 
 _COPIED_AS_THEY_ARE = (".options.", ".limit.", ".cost.", ".headers.", ".variants.")
 
@@ -33,7 +34,9 @@ def translate(job: Job) -> None:
             with findings_about(job, provider.key):
                 let_configured_key_win(job, draft, provider)
                 keep_models_text_only(job, draft, provider)
+                keep_verbosity_unsent(job, draft, provider)
                 report_unkept_options(job, draft, provider)
+                report_revived_models(job, draft, provider)
     for draft in configs(job):
         for provider in draft.root.members_at("providers"):
             with findings_about(job, provider.key):

@@ -17,6 +17,7 @@ from ..generated.asking import is_kept, try_to_keep
 from ..job import Job
 from .carriers import AgentValues, Carrier, find_carrier
 from .catalog import ModelRef
+from .catalog_changes import report_other_temperature
 from .model_users import ModelUser, model_users, users_in
 from .sampling_requests import BEHAVIOUR, can_hold, keep_v1_merge, move_to_request, report_personal_models
 from .withheld_sampling import SAMPLING_KEYS
@@ -132,6 +133,7 @@ def _carry(
     for key in kept:
         if key.entry.key == "temperature":
             report_personal_models(job, key.agent, key.entry, ref)
+            report_other_temperature(job, key.agent.draft, key.entry, ref)
     _set_aside(job, [key for key in keys if key not in kept], carrier, carried)
     return bool(kept)
 

@@ -1,12 +1,16 @@
 """What V1 did for a provider without being told, and V2 has to be told. Runs on the converted providers."""
 
+import re
+
 from ...findings import FindingData
-from ...opencode.providers import in_catalog
+from ...opencode.providers import in_catalog, provider_facts
 from ...syntax.tree import Entry, Node
 from ..config_layers import always_applies_with, configs
 from ..job import Draft, Job
 from ..layer_order import v2_position
-from .catalog import written_providers
+from .catalog import package_of, written_providers
+
+_OPTIONS = ("options", "settings")
 
 
 def let_configured_key_win(job: Job, draft: Draft, provider: Entry) -> None:
@@ -88,3 +92,26 @@ def _would_override(job: Job, draft: Draft, provider: str, model: Entry) -> bool
             job.report("layers-differ", draft, model, detail, advice, FindingData(f"{provider}/{model.key}"))
             return True
     return False
+
+
+def keep_verbosity_unsent(job: Job, draft: Draft, provider: Entry) -> None:
+    """V2 asks a Codex model for low verbosity unless it has a setting. V1 asked for none."""
+    if job.options.v2_defaults:
+        return
+    for model in provider.node.members_at("models"):
+        sent_id = str(model.node.value_at("modelID") or model.key)
+        if model.node.kind != "map" or not model.field.startswith("provider.") or "codex" not in sent_id:
+            continue
+        is_openai = package_of(job, draft, provider.key, model.key) == "@ai-sdk/openai"
+        if not is_openai or not re.search(provider_facts().terse_on_v2, sent_id):
+            continue
+        written = [node.get("models", model.key) for _, node in written_providers(job, draft, provider.key)]
+        if any(entry.node.get(key, "textVerbosity") for entry in written if entry for key in _OPTIONS):
+            continue
+        settings = model.node.ensure("settings", Node.of({}, compact=True))
+        if settings.kind == "map":
+            settings.add("textVerbosity", None)
+            detail = f"V1 sent {model.key} no verbosity. `textVerbosity: null` keeps V2 from asking for low."
+            job.report(
+                "verbosity-unsent", draft, model, detail, data=FindingData(f"{provider.key}/{model.key}")
+            )

@@ -3,7 +3,8 @@
 import posixpath
 from fnmatch import fnmatchcase
 
-from ...findings import Finding
+from ...findings import Finding, FindingData
+from ...masking import show
 from ..config_layers import strings
 from ..dialects import dialects_of
 from ..job import Job
@@ -13,6 +14,7 @@ _SWITCHES = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMP
 
 
 def translate(job: Job) -> None:
+    _report_globs(job)
     setup = job.setup
     reads_claude = not any(setup.environment.get(name, "").lower() in ("1", "true") for name in _SWITCHES)
     if setup.is_config_folder:
@@ -28,6 +30,16 @@ def translate(job: Job) -> None:
             _add_to_instructions(job, start, name, path, may_write=job.first_migration)
     for folder in setup.inner_instructions:
         _link_inner_file(job, folder, reads_claude)
+
+
+def _report_globs(job: Job) -> None:
+    if not job.first_migration:
+        return
+    for draft in job.own("config"):
+        for item in draft.root.members_at("instructions"):
+            if isinstance(item.value, str) and "*" in item.value and "://" not in item.value:
+                detail = f"V2 sends the files of {show(item.value)} by name, and V1 as its search found them."
+                job.report("instructions-sorted", draft, item, detail, data=FindingData(item.value))
 
 
 def _keep_global_fallback(job: Job) -> None:

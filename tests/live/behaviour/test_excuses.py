@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -130,6 +131,42 @@ def test_a_variant_may_be_generated_unless_a_file_removes_it():
     assert not is_silent(*sides, provider=model())
     assert is_silent(*sides, provider=model(variants={"low": {"disabled": True}}))
     assert is_silent(*reversed(sides), provider=model())
+
+
+def test_a_note_on_the_catalogs_answers_only_for_its_own_model_and_kind():
+    sampled = {"agent": {"build": {"temperature": 0.5}}}
+    note = Report("catalog-temperature", "note", name="shop/m")
+    assert not is_silent(side(temperature=0.5), side(), note, **sampled)
+    assert is_silent(side(temperature=0.5), side(temperature=0.6), note, **sampled)
+    assert is_silent(side(temperature=0.5), side(), replace(note, name="shop/other"), **sampled)
+    assert is_silent(side(seed=1), side(), note)
+    sides = side(), side(models={"shop/old": []})
+    note = Report("model-revived", "note", name="shop/old")
+    assert not is_silent(*sides, note)
+    assert is_silent(*reversed(sides), note)
+    assert is_silent(*sides, replace(note, name="shop/m"))
+
+
+def test_a_note_on_a_variant_answers_only_for_that_effort():
+    def choosing_high(**body):
+        return side(**body) | {"plays": [["model", "", "shop/m", "high"]]}
+
+    note = Report("variant-woken", "note", name="shop/m")
+    assert is_silent(choosing_high(), choosing_high(reasoning_effort="high"))
+    assert not is_silent(choosing_high(), choosing_high(reasoning_effort="high"), note)
+    assert is_silent(choosing_high(), choosing_high(reasoning_effort="low"), note)
+
+
+def test_a_note_on_a_glob_answers_only_for_the_order_of_its_files():
+    def sending(*names):
+        return side(system=" ".join(f"[[file project/{name}.md]]" for name in names))
+
+    note = Report("instructions-sorted", "note", name="./rules/*.md")
+    before = sending("a", "rules/c", "rules/b")
+    assert is_silent(before, sending("a", "rules/b", "rules/c"))
+    assert not is_silent(before, sending("a", "rules/b", "rules/c"), note)
+    assert is_silent(before, sending("rules/b", "rules/c", "a"), note)
+    assert is_silent(before, sending("a", "rules/b"), note)
 
 
 def test_the_docs_list_each_own_way_and_no_other():

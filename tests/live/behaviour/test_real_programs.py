@@ -36,7 +36,13 @@ CONFIG = {
             "models": {"m": {}},
         },
         "groq": {"models": {"m": {"options": {"reasoningFormat": "hidden"}}}},
-        "openai": {"models": {"gpt-4o": {"options": {"user": "u", "promptCacheRetention": "24h"}}}},
+        "openai": {
+            "options": {"textVerbosity": "medium"},
+            "models": {
+                "gpt-4o": {"options": {"user": "u", "promptCacheRetention": "24h"}},
+                "gpt-5.1-codex": {},
+            },
+        },
         "openrouter": {"models": {"m": {"options": {"temperature": 0.2}}}},
     },
     "mcp": {
@@ -70,7 +76,7 @@ def tally(cache):
 
 def test_a_migration_leaves_no_silent_difference(tally):
     assert tally.faults == []
-    assert tally.counts["turns compared, in all"] == 19
+    assert tally.counts["turns compared, in all"] == 20
     assert tally.counts["differences reported by only-like-v1"] > 0
 
 
@@ -85,6 +91,7 @@ def spoilt(case, python):
     shop = config["providers"]["shop"]
     shop["settings"] |= {"baseURL": shop["settings"]["baseURL"] + "/other", "apiKey": "other-key"}
     del shop["headers"], shop["models"]["spare"], config["commands"]["tidy"]
+    del config["providers"]["openai"]["models"]["gpt-5.1-codex"]["settings"]
     config["instructions"].remove("docs/style.md")
     config["commands"]["ship"]["template"] += " now"
     config["agents"]["writer"] |= {"mode": "primary", "permissions": [], "request": {}}
@@ -109,6 +116,7 @@ def test_each_planted_difference_is_found(faults):
         ("agent", "writer"),
         ("body", "model"),
         ("body", "temperature"),
+        ("body", "text.verbosity"),
         ("command", "tidy"),
         ("header", "x-team"),
         ("instructions", f"[[file {PROJECT}/docs/style.md]]"),

@@ -4,7 +4,10 @@ import re
 
 import pytest
 from ocmigrate.opencode.providers import catalog_packages, provider_facts
+from ocmigrate.opencode.translator.stock import catalog_facts
 
+from scripts.real import releases
+from scripts.record_stock import MAPPINGS, catalog_table, keys_table
 from tests.live.settings.test_settings import as_git_project
 
 
@@ -59,3 +62,16 @@ def test_v2_has_each_variant_that_counts_as_sure(offered_by_v2):
                 sure[ref] = variant in [other["id"] for other in model["variants"]]
     assert len(sure) > 100
     assert [ref for ref, exists in sure.items() if not exists] == []
+
+
+@pytest.fixture(scope="module")
+def recorded_anew(opencode):
+    for version in (releases.V1, *releases.V2):
+        opencode(version)
+    versions = catalog_facts().other_temperature
+    return {"catalog": "".join(catalog_table(versions)), "default_keys": "".join(keys_table())}
+
+
+def test_the_recorded_tables_are_current(recorded_anew):
+    for name, text in recorded_anew.items():
+        assert text == (MAPPINGS / f"{name}.toml").read_text("utf-8")
