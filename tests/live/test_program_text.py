@@ -80,3 +80,13 @@ def test_v2s_own_import_names_each_setting_and_preference(v2_text):
         assert {key, *row.to.split(".")} <= words
     assert {key.partition(".")[0] for key in terminal_facts().settings} <= words
     assert terminal_facts().schema.encode() in v2_text
+
+
+def test_v2_scrolls_by_the_defaults_of_the_table(v2_text):
+    code = around(v2_text, "?.scroll?.acceleration)return new", 150)
+    settings = terminal_facts().settings
+    assert (
+        int(re.search(r"scroll\.speed\);return new [\w$]+\((\d+)\)", code)[1])
+        == settings["scroll_speed"].default
+    )
+    assert settings["scroll_acceleration.enabled"].default is False

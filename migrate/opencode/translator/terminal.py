@@ -14,6 +14,7 @@ class TerminalRow(Record):
     takes: Literal["text", "flag", "count", "positive", "fraction"] | tuple[str, ...]
     source: str
     values: Mapping[str, str] | None = None
+    default: bool | int | None = None
 
 
 class Keybinds(Record):

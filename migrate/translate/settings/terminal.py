@@ -9,7 +9,7 @@ from ...syntax.documents import Document, parse_document
 from ...syntax.tree import Entry, Node, ParseError
 from ..fields import shown
 from ..job import Draft, Job
-from .terminal_values import CliSetting, from_preferences, from_tui
+from .terminal_values import CliSetting, from_preferences, from_tui, is_v2s_default
 
 _OLD_KEYS = ("theme", "keybinds", "tui")
 _TUI_FILES = ("tui.json", "tui.jsonc")
@@ -78,7 +78,7 @@ def _write_for_project(job: Job, sources: _Sources, *, has_old_keys: bool) -> bo
         document = read_json(job, _PROJECT_FILE)
     if document is None:
         return False
-    wanted = _highest_settings(job, sources)
+    wanted = _without_defaults(job, _highest_settings(job, sources))
     if not wanted:
         return True
     added = [setting for _, setting in wanted if _add(document.root, setting)]
@@ -95,6 +95,18 @@ def _write_for_project(job: Job, sources: _Sources, *, has_old_keys: bool) -> bo
         advice = f'Start V2 with {_VARIABLE}="$(cat {_PROJECT_FILE})", or copy them to the global cli.json.'
         job.findings.append(Finding("terminal-setting", path, first.entry.line, None, detail, advice))
     return True
+
+
+def _without_defaults(job: Job, settings: list[tuple[str, CliSetting]]) -> list[tuple[str, CliSetting]]:
+    """For a project, whose settings take a person's work to bring in. All stay if one has to."""
+    if not all(is_v2s_default(setting) for _, setting in settings):
+        return settings
+    for path, setting in settings:
+        entry = setting.entry
+        detail = f"{shown(entry)} is what V2 does by itself."
+        advice = "Only a user's own cli.json changes that."
+        job.findings.append(Finding("needless-field", path, entry.line, entry.field, detail, advice))
+    return []
 
 
 def _tui_files(job: Job) -> dict[str, Document]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...opencode.translator.stock import default_keys
 from ...opencode.translator.terminal import TerminalRow, keybind_names, terminal_facts
 from ...syntax.tree import Entry, Node
 from ..config_layers import as_map, has_placeholder
@@ -45,6 +46,16 @@ def from_preferences(saved: Node) -> list[CliSetting]:
         if entry := saved.get(key):
             results += _by_row(entry, row)
     return [result for result in results if isinstance(result, CliSetting)]
+
+
+def is_v2s_default(setting: CliSetting) -> bool:
+    if setting.to[0] == "keybinds":
+        keys = "none" if setting.value is False else setting.value
+        return keys == default_keys().get(setting.to[1])
+    return any(
+        ".".join(setting.to) == row.to and setting.value == row.default
+        for row in terminal_facts().settings.values()
+    )
 
 
 def _from_members(entries: list[Entry]) -> Iterator[CliSetting | LostSetting]:

@@ -174,6 +174,30 @@ def test_terminal_settings_that_need_nothing_are_no_warning(tmp_path):
     assert not (tmp_path / ".opencode").exists()
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_job"),
+    [
+        ({"keybinds": {"input_paste": "ctrl+v", "app_debug": False}, "scroll_speed": 3}, False),
+        ({"scroll_acceleration": {"enabled": False}}, False),
+        ({"keybinds": {"input_paste": "ctrl+y"}}, True),
+        ({"keybinds": {"agent_cycle": "tab"}}, True),
+        ({"keybinds": {"input_paste": "ctrl+v"}, "scroll_speed": 4}, True),
+        ({"mouse": False}, True),
+    ],
+)
+def test_a_project_that_repeats_v2s_terminal_defaults_has_no_job(tmp_path, settings, is_job):
+    result = migrated(tmp_path, {CONFIG: {"permission": {"bash": "ask"}}, "tui.json": settings})
+    assert ("terminal-setting" in result.codes) == is_job
+    assert ("needless-field" in result.codes) != is_job
+    assert (tmp_path / ".opencode/cli.json").exists() == is_job
+
+
+def test_a_glob_of_instructions_is_said_to_be_sorted(tmp_path):
+    config = {"permission": {"bash": "ask"}, "instructions": ["a.md", "rules/*.md", "https://example.com/*"]}
+    (note,) = migrated(tmp_path, {CONFIG: config}).found("instructions-sorted")
+    assert note.data.name == "rules/*.md"
+
+
 def test_a_config_folder_gets_its_cli_file(tmp_path):
     result = migrated(tmp_path, {CONFIG: {"theme": "nord"}}, kind="folder")
     assert result.data("cli.json")["theme"] == {"name": "nord"}
