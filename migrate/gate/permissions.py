@@ -194,15 +194,16 @@ class _StartProof:
     def _report_with_blame(self, differences: Iterable[Difference]) -> None:
         by_code: dict[str, list[Difference]] = {}
         for difference in differences:
-            if not difference.wider or (
-                difference.exception and not self._lifts_default_from_above(difference)
-            ):
+            if not (difference.wider and self._counts_in_context(difference)):
                 continue
             code = blame(difference, self.in_context.agents[difference.agent], self.migration, self.start)
             if code:
                 by_code.setdefault(code, []).append(difference)
         for code, alike in by_code.items():
             self._report(code, alike)
+
+    def _counts_in_context(self, widening: Difference) -> bool:
+        return not widening.exception or self._lifts_default_from_above(widening)
 
     def _lifts_default_from_above(self, difference: Difference) -> bool:
         """A rule that V1 never read is no default of V2's."""
@@ -236,7 +237,9 @@ class _StartProof:
         if self.has_personal:
             from ..checks.outer.context import ContextCheck  # Many runs have no such layers.
 
-            context = ContextCheck(self.migration.before, self.migration.on_disk, self.start)
+            context = ContextCheck(
+                self.migration.before, self.migration.on_disk, self.start, self._counts_in_context
+            )
             findings += context.findings(self.in_context, result)
         findings += changed_definitions(self.in_context, result, all_v1=all_v1)
         findings += revived_against_personal(self.in_context, result, all_v1=all_v1)

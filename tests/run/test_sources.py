@@ -479,3 +479,12 @@ def test_a_repeated_default_that_lets_an_outer_agent_ask_questions_is_named(lay_
     (plan,) = ocmigrate.plan("work/project", options=Options(assume_v1=True, restate_global=True))
     wider = decisions("global-cancelled", plan.findings)
     assert ("ops", ("question", "*", "deny"), ("question", "*", "allow")) in wider
+
+
+@pytest.mark.parametrize("agent", [DEPLOYER, "---\nmode: subagent\n---\nHelp.\n"])
+def test_a_default_that_a_file_above_lifts_is_named_whatever_v2_calls_the_agent(lay_out, agent):
+    lay_out({"work/opencode.json": {"permission": {"*": "ask"}}, f"{GLOBAL}/agent/ship.md": agent})
+    lay_out({"work/project/.git/HEAD": "", "work/project/opencode.json": ASK_EDIT})
+    (plan,) = ocmigrate.plan("work/project")
+    wider = [rules for _, *rules in decisions("global-unmigrated", plan.findings)]
+    assert [("question", "*", "deny"), ("*", "*", "ask")] in wider

@@ -1,6 +1,6 @@
 """Definitions and settings that differ because the versions read other files around a project."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...findings import Finding, FindingData
 from ...models.calls import Calls, decide
@@ -20,10 +20,22 @@ _PROVED_KEYS = ("$schema", "permission", "permissions", "tools", "agent", "agent
 _RENAME = "Run `ocmigrate --global`, or rename the file to the agent's `name`."
 
 
+def _has_no_exception(widening: Difference) -> bool:
+    return not widening.exception
+
+
 class ContextCheck:
     """`before` is the set-up that the baseline was read from, and `after` that of V2's reading."""
 
-    def __init__(self, before: Setup, after: Setup, start: str) -> None:
+    def __init__(
+        self,
+        before: Setup,
+        after: Setup,
+        start: str,
+        counts: Callable[[Difference], bool] = _has_no_exception,
+    ) -> None:
+        self.counts = counts
+        """Whether a wider call is to be reported."""
         self.home = before.home
         self.parents = real_parents(before)
         self.before = before
@@ -121,7 +133,7 @@ class ContextCheck:
         narrower = [difference for difference in compared if _is_noticeably_narrower(difference)]
         for group in grouped(narrower):
             yield self.reporter.described("global-narrower", group, _RENAME)
-        found = [difference for difference in compared if difference.wider and not difference.exception]
+        found = [difference for difference in compared if difference.wider and self.counts(difference)]
         for group in grouped(found):
             rule, call = group.example.before, group.example.example(self.home)
             detail = f"V2 calls the agent {old_name} {new_name}, and is wider for {call} ({rule.where})."
