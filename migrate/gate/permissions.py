@@ -114,7 +114,8 @@ class _StartProof:
         name = difference.agent
         if name in self.in_context.disabled and not self.alone.agents[name].definitions:
             return False  # This user has switched off a built-in agent, and an entry for it would revive it.
-        return difference.wider or difference.after.plain not in self.migration.restated
+        is_restated = bool(difference.after.file) and difference.after.plain in self.migration.restated
+        return difference.wider or not is_restated
 
     def _check_renames(self, result: Reading) -> None:
         migration = self.migration

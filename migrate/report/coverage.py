@@ -11,7 +11,7 @@ _READERS = {
     (False, True): ", V2 only",
     (False, False): ", neither version",
 }
-_MOST_FOLDERS = 3
+_MOST_PATHS = 3
 
 
 def coverage_in_full(plan: Plan) -> Iterator[str]:
@@ -32,14 +32,22 @@ def coverage_in_full(plan: Plan) -> Iterator[str]:
 def coverage_in_brief(plan: Plan) -> str:
     """Only what is known to be there, and has no finding of its own. Empty if there is nothing."""
     parts = []
-    folders = [item.path for item in plan.unproved if item.reason == "folder-inside" and item.path]
-    if folders:
-        shown = ", ".join(folders[:_MOST_FOLDERS])
-        if len(folders) > _MOST_FOLDERS:
-            shown += f" and {len(folders) - _MOST_FOLDERS} more"
-        parts.append(f"OpenCode started in {shown}, where V2 reads this project too (-r covers repositories)")
+    if folders := _paths_left_out(plan, "folder-inside"):
+        parts.append(
+            f"OpenCode started in {folders}, where V2 reads this project too (-r covers repositories)"
+        )
+    if files := _paths_left_out(plan, "broken"):
+        parts.append(f"{files}, which cannot be read (see --global)")
     if any(item.reason == "personal" and item.path for item in plan.unproved):
         parts.append("your own settings (--no-global)")
     if not parts:
         return ""
     return f"{'; '.join(parts)}."
+
+
+def _paths_left_out(plan: Plan, reason: str) -> str:
+    paths = [item.path for item in plan.unproved if item.reason == reason and item.path]
+    shown = ", ".join(paths[:_MOST_PATHS])
+    if len(paths) > _MOST_PATHS:
+        shown += f" and {len(paths) - _MOST_PATHS} more"
+    return shown

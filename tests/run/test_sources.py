@@ -7,6 +7,7 @@ import ocmigrate
 import pytest
 from ocmigrate import Options
 from ocmigrate.opencode import locations
+from ocmigrate.report.coverage import coverage_in_brief
 from ocmigrate.report.json_report import project_record
 
 from tests.samples import rules
@@ -488,3 +489,32 @@ def test_a_default_that_a_file_above_lifts_is_named_whatever_v2_calls_the_agent(
     (plan,) = ocmigrate.plan("work/project")
     wider = [rules for _, *rules in decisions("global-unmigrated", plan.findings)]
     assert [("question", "*", "deny"), ("*", "*", "ask")] in wider
+
+
+@pytest.mark.parametrize(("folder", "is_job"), [("work/.opencode", True), (GLOBAL, False)])
+def test_a_broken_agent_outside_the_project_is_named(lay_out, folder, is_job):
+    lay_out({f"{folder}/agent/helper.md": "---\ntools:\n  bash: false\nno pair\n---\nHelp.\n"})
+    lay_out({"work/project/opencode.json": ASK_EDIT})
+    (plan,) = ocmigrate.plan("work/project")
+    (named,) = [item for item in plan.unproved if (item.path or "").endswith("helper.md")]
+    assert "V2 drops the agent helper" in named.what
+    assert ("source-unproved" in [finding.code for finding in plan.findings]) == is_job
+    assert ("helper.md" in coverage_in_brief(plan)) != is_job
+
+
+def test_a_rule_copied_for_another_agent_does_not_hide_that_general_cannot_delegate(lay_out):
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {"docs": {"permission": {"*": "allow", "task": "deny"}}}}})
+    agents = {"general": {"mode": "primary"}, "docs": {"permission": {"*": "allow"}}}
+    lay_out({**GIT, "project/opencode.json": {"agent": agents}})
+    findings = migrate("project", options=Options(assume_v1=True, restate_global=True))
+    (copied,) = [finding for finding in findings if finding.code == "global-restated"]
+    assert ("subagent", "*", "deny") in copied.data.rules
+    assert ("general", ("*", "*", "allow"), ("subagent", "*", "deny")) in decisions("narrower", findings)
+
+
+def test_a_global_wildcard_that_v1_kept_off_the_shell_does_not_spare_the_guard(lay_out):
+    agent = {"permission": {"bash": "allow", "s*": "ask"}}
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {"general": agent}}})
+    lay_out({**GIT, "project/opencode.json": {"permission": {"*": "ask"}}})
+    migrate("project", include_global=True)
+    assert Path("project/.opencode/v1-bridge/behaviours/guard-shell-paths.js").exists()

@@ -131,6 +131,12 @@ class _SourceLoader:
             self.findings += findings
         elif isinstance(error, Unsupported):
             self._leave_out(listed.path, f"It cannot be read: {error.message}.")
+        elif listed.kind != "skill" and not place.is_above_git_root:
+            why = f"It cannot be read: {error.message}. V2 drops the {listed.kind} {listed.name}."
+            if place.kind == "global":  # A job for `--global`, and not for each project.
+                self.unproved.append(Unproved("broken", why, listed.path))
+            else:
+                self._leave_out(listed.path, why)
 
     def _leave_out(self, path: str, why: str) -> None:
         self.unproved.append(Unproved("unreadable", why, path))

@@ -17,7 +17,7 @@ from .defaults import ASK_OUTSIDE, open_folders
 from .layers import Layers, built_in
 from .paths.patterns import is_absolute, is_for_any_drive
 from .present import PresentLists
-from .rules.blocks import Clause, PermissionBlock
+from .rules.blocks import Clause, PermissionBlock, meaning_of
 from .rules.lists import FILE_ACTIONS, NativeRule
 from .spelling import in_any_home
 from .twins import clauses_with_twins
@@ -152,6 +152,8 @@ class _Guards:
         if block not in self._summaries:
             placed = self._placed.get(block) or list(self._read(block))
             shell = [one.rule for one in placed if matches(one.rule.action, "shell")]
+            if block.draft.personal:  # Its own migration keeps a wildcard such as `s*` off the shell.
+                shell = list(meaning_of(block.in_output_order()).get("shell", ()))
             outside = [one for one in placed if matches(one.rule.action, _OUTSIDE)]
             deciding = outside[_last_for_everything([one.rule for one in outside]) :]
             kinds = {(one.rule.action, one.rule.effect, one.from_v1): one for one in reversed(deciding)}

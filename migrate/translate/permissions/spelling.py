@@ -171,7 +171,8 @@ def report_drive_rules(job: Job, block: PermissionBlock) -> None:
     added = [rule for rule in block.output() if rule.resource not in written]
     rules = tuple(rule for rule in added if is_for_any_drive(rule.resource))
     if rules:
-        detail = f"On Windows an absolute path starts with a drive, hence {in_words(rules)}."
+        whose = f" for {block.agent}" if block.agent else ""
+        detail = f"On Windows an absolute path starts with a drive, hence {in_words(rules)}{whose}."
         job.report("drive-rules", block.draft, None, detail, data=FindingData(block.agent or "", rules=rules))
 
 
