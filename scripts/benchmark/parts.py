@@ -26,6 +26,7 @@ from scripts.comparison.observe import Tree
 
 _LARGEST_PUBLIC_FILE = 27_500
 _GROWTH_LIMIT = 15
+_FLEET_ROUNDS = 3
 _copy_numbers = count()
 _INTERACTING: dict[str, tuple[int, Callable[[int, str], Tree]]] = {
     "renamed agents": (25, lambda size, _: setups.renamed_agents(size)),
@@ -99,11 +100,16 @@ def fleet(bench: Bench) -> Iterator[Row]:
     size = bench.fleet_size
     folder = setups.write_fleet(bench.folder(), bench.trees, range(size))
     os.sync()
-    warm = bench.warm_load()
+    warm_loads = []
     times: dict[Build, list[float]] = {build: [] for build in bench.builds}
-    # There and back again, in case the machine's load drifts.
-    for build in (*bench.builds, *reversed(bench.builds)):
-        times[build].append(_bulk_run(build, folder, size).seconds)
+    # There and back again, with V2 at the turn, so that the machine's drift meets all alike.
+    for _ in range(_FLEET_ROUNDS):
+        for build in bench.builds:
+            times[build].append(_bulk_run(build, folder, size).seconds)
+        warm_loads.append(bench.warm_load())
+        for build in reversed(bench.builds):
+            times[build].append(_bulk_run(build, folder, size).seconds)
+    warm = mean(warm_loads)
     ours = mean(times.pop(bench.current))
     yield _ratio(f"Each of {size:,} set-ups / a warm V2's load of one", ours / size, warm, 1 / 20)
     for build, seconds in times.items():
