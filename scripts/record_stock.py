@@ -47,7 +47,7 @@ def catalog_table(versions: Iterable[str]) -> Iterator[str]:
 
 
 def _models(version: str) -> dict[tuple[str, str], Any]:
-    models = {}
+    models: dict[tuple[str, str], Any] = {}
     for provider, entry in shipped(version).items():
         models |= {(provider, name): model for name, model in entry.get("models", {}).items()}
     return models
