@@ -100,6 +100,7 @@ _FORMS = (
     _Form(tuple("0123456789"), "", r"(?<![a-zA-Z0-9])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{32,}"),
 )
 _ALL_CUES = frozenset(cue for form in _FORMS for cue in form.cues)
+_NAME_ENDS = _word_before("", "s")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
@@ -154,7 +155,7 @@ def mask_value(value: object, key: str = "", *, secret: bool = False) -> object:
 @lru_cache(maxsize=256)
 def _is_secret_name(name: str) -> bool:
     lowered = name.lower()
-    if "secret" not in lowered and not lowered.rstrip().endswith(_word_before("", "s")):
+    if "secret" not in lowered and not lowered.rstrip().endswith(_NAME_ENDS):
         return False
     return bool(re.search(_SECRET_NAME, name))
 

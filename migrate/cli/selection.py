@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import get_args
 
-from ..findings import kinds
+from ..findings import kind_of, kinds
 from ..outcomes import ProjectState, UsageError, text_of_name
 
 
@@ -81,7 +81,7 @@ def checked_codes(selectors: list[str], given_to: str) -> tuple[str, ...]:
             if close := get_close_matches(code, kinds(), n=1):
                 hint = f"Did you mean {close[0]}?"
             raise UsageError(f"{given_to}: there is no finding with the code {code}. {hint}")
-        if kinds()[code].stops:
+        if kind_of(code).stops:
             raise UsageError(
                 f"{given_to}: {code} stops a migration, so it cannot be accepted. See --exclude."
             )

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from ..findings import Finding, Kind, kinds
+from ..findings import Finding, Kind, kind_of
 from ..outcomes import FAILED, Outcome, path_of
 from ..plans import Change
 from .base import Report
@@ -44,7 +44,7 @@ class SarifReport(Report):
     def finish(self) -> None:
         for note in self.tally.notes:
             self._result(note, path_of(note.file, Path.cwd()))
-        rules = [_rule(kinds()[code]) for code in sorted(self._used)]
+        rules = [_rule(kind_of(code)) for code in sorted(self._used)]
         rest = {
             "tool": {"driver": {"name": "ocmigrate", "version": version("ocmigrate"), "rules": rules}},
             "originalUriBaseIds": {_BASE_ID: {"uri": self.tally.base.as_uri().rstrip("/") + "/"}},

@@ -43,6 +43,10 @@ class Draft:
             return ""
         return self._definition_names.get(entry, "")
 
+    def had_key(self, node: Node, key: str) -> bool:
+        """Whether the user wrote that key in a map, even if a stage has retired it since."""
+        return any(entry.key == key and entry.parent is node for entry in self.parsed)
+
 
 def _document_to_edit(source: Source) -> Document:
     if source.kind == "skill":

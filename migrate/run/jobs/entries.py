@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ...findings import Finding, kinds
+from ...findings import Finding, kind_of, kinds
 from ...plans import JOBS_FILE
 from .conditions import Condition, is_condition
 
@@ -69,7 +69,7 @@ def finding_identity(finding: Finding) -> Identity:
 
 def refusal_to_accept(code: str, file: str) -> str:
     """Why a repository may not accept such a finding. Empty if it may."""
-    kind = kinds()[code]
+    kind = kind_of(code)
     if kind.stops:
         return f"{code} stops a migration, so it cannot be accepted."
     if not kind.acceptable:
@@ -148,7 +148,7 @@ def _problem_with(row: dict[str, object], section: Section) -> str:
         return f"There is no finding with the code {code}."
     if section == "accepted":
         return refusal_to_accept(code, file)
-    if kinds()[code].stops:
+    if kind_of(code).stops:
         return f"{code} stops a migration, so it is never left open."
     return ""
 

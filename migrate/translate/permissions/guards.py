@@ -151,9 +151,10 @@ class _Guards:
     def _summary_of(self, block: PermissionBlock) -> _Summary:
         if block not in self._summaries:
             placed = self._placed.get(block) or list(self._read(block))
-            shell = [one.rule for one in placed if matches(one.rule.action, "shell")]
             if block.draft.personal:  # Its own migration keeps a wildcard such as `s*` off the shell.
                 shell = list(meaning_of(block.in_output_order()).get("shell", ()))
+            else:
+                shell = [one.rule for one in placed if matches(one.rule.action, "shell")]
             outside = [one for one in placed if matches(one.rule.action, _OUTSIDE)]
             deciding = outside[_last_for_everything([one.rule for one in outside]) :]
             kinds = {(one.rule.action, one.rule.effect, one.from_v1): one for one in reversed(deciding)}

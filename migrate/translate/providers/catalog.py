@@ -27,6 +27,13 @@ def written_providers(job: Job, draft: Draft, provider: str) -> Iterator[tuple[D
                 yield other, entry.node
 
 
+def written_models(job: Job, draft: Draft, provider: str, model: str) -> Iterator[Node]:
+    """Likewise for one of its models."""
+    for _, node in written_providers(job, draft, provider):
+        if entry := node.get("models", model):
+            yield entry.node
+
+
 def named_package(job: Job, draft: Draft, provider: str, model: str | None = None) -> str | None:
     """The npm package that the files give a provider or one of its models."""
     nodes = [node for _, node in written_providers(job, draft, provider)]

@@ -12,16 +12,12 @@ def report_revived_models(job: Job, draft: Draft, provider: Entry) -> None:
     """V1 hid a deprecated model whatever the files defined. V2 takes their entry for a model of its own."""
     for model in provider.node.members_at("models"):
         is_deprecated = model.key in catalog_facts().deprecated.get(provider.key, ())
-        if is_deprecated and model.field.startswith("provider.") and not _has_status(draft, model):
+        if is_deprecated and model.field.startswith("provider.") and not draft.had_key(model.node, "status"):
             name = f"{provider.key}/{model.key}"
             detail = (
                 f"V1 hid {name}, which its catalog calls deprecated. V2 offers it, since it is defined here."
             )
             job.report("model-revived", draft, model, detail, data=FindingData(name))
-
-
-def _has_status(draft: Draft, model: Entry) -> bool:
-    return any(entry.key == "status" and entry.parent is model.node for entry in draft.parsed)
 
 
 def report_other_temperature(job: Job, draft: Draft, temperature: Entry, ref: ModelRef | None) -> None:

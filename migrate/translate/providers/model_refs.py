@@ -10,7 +10,7 @@ from ..fields import move, shown
 from ..generated.asking import try_to_keep
 from ..job import Draft, Job
 from ..layer_order import v2_position
-from .catalog import ModelRef, is_compatible, model_entries, package_of, variants_in, written_providers
+from .catalog import ModelRef, is_compatible, model_entries, package_of, variants_in, written_models
 from .model_users import ModelUser, model_users
 
 
@@ -84,8 +84,7 @@ def _check_variant(job: Job, user: ModelUser, entry: Entry) -> None:
     draft, ref = user.draft, ModelRef.parse(entry.value)
     if not ref or not ref.variant or has_placeholder(str(ref)):
         return
-    had_variant_key = any(parsed.key == "variant" and parsed.parent is user.node for parsed in draft.parsed)
-    was_v1 = had_variant_key or _is_new(entry, draft)
+    was_v1 = draft.had_key(user.node, "variant") or _is_new(entry, draft)
     models = model_entries(job, draft, ref)
     data = FindingData(name=ref.without_variant)
     if not _is_switched_off(job, draft, ref):
@@ -118,8 +117,7 @@ def _report_if_woken(
     """V1 gave variants only to a model that was said to reason, by the files or by the catalog."""
     if not models or ref.variant not in provider_facts().generated_variants:
         return
-    written = [node.get("models", ref.model) for _, node in written_providers(job, draft, ref.provider)]
-    if not any(model and model.node.get("reasoning") for model in written):
+    if not any(model.get("reasoning") for model in written_models(job, draft, ref.provider, ref.model)):
         detail = f"Unless the catalog has {ref.without_variant}, V1 ignored {ref.variant}. V2 may apply it."
         job.report("variant-woken", draft, entry, detail, data=FindingData(name=ref.without_variant))
 
@@ -130,8 +128,8 @@ def _is_new(entry: Entry, draft: Draft) -> bool:
 
 
 def _is_switched_off(job: Job, draft: Draft, ref: ModelRef) -> bool:
-    for _, provider in written_providers(job, draft, ref.provider):
-        disabled = provider.value_at("models", ref.model, "variants", ref.variant, "disabled")
+    for model in written_models(job, draft, ref.provider, ref.model):
+        disabled = model.value_at("variants", ref.variant, "disabled")
         if disabled is not None:
             return disabled is True
     return False

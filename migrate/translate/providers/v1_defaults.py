@@ -8,7 +8,7 @@ from ...syntax.tree import Entry, Node
 from ..config_layers import always_applies_with, configs
 from ..job import Draft, Job
 from ..layer_order import v2_position
-from .catalog import package_of, written_providers
+from .catalog import package_of, written_models, written_providers
 
 _OPTIONS = ("options", "settings")
 
@@ -105,8 +105,8 @@ def keep_verbosity_unsent(job: Job, draft: Draft, provider: Entry) -> None:
         is_openai = package_of(job, draft, provider.key, model.key) == "@ai-sdk/openai"
         if not is_openai or not re.search(provider_facts().terse_on_v2, sent_id):
             continue
-        written = [node.get("models", model.key) for _, node in written_providers(job, draft, provider.key)]
-        if any(entry.node.get(key, "textVerbosity") for entry in written if entry for key in _OPTIONS):
+        written = written_models(job, draft, provider.key, model.key)
+        if any(node.get(key, "textVerbosity") for node in written for key in _OPTIONS):
             continue
         settings = model.node.ensure("settings", Node.of({}, compact=True))
         if settings.kind == "map":
