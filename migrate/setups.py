@@ -1,16 +1,18 @@
 """The files of one project as values: the input of the translator and of both models."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from functools import cached_property, wraps
+from typing import Literal, NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
 
 from .opencode.sources import LayerName
 from .plans import Unproved
 from .syntax.documents import Document, parse_document
 
 SourceKind = Literal["config", "agent", "mode", "command", "skill"]
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class Place(NamedTuple):
@@ -187,8 +189,8 @@ class Setup:
     """Each AGENTS.md below the root."""
 
     @cached_property
-    def stacks(self) -> dict[object, list[Source]]:
-        """Where `models/stacks.py` keeps the orders that it has worked out."""
+    def worked_out(self) -> dict[object, object]:
+        """See `once_for_each_setup`."""
         return {}
 
     @cached_property
@@ -219,6 +221,21 @@ class Setup:
         if len(own) == len(self.sources):
             return self.without_variables()
         return replace(self, sources=own, environment={}, profile=None)
+
+
+def once_for_each_setup(
+    work: Callable[[Setup, *_Arguments], _Result],
+) -> Callable[[Setup, *_Arguments], _Result]:
+    """A cache that ends with the set-up, and so keeps no project's files in memory."""
+
+    @wraps(work)
+    def remembered(setup: Setup, *arguments: *_Arguments) -> _Result:
+        key = work, arguments
+        if key not in setup.worked_out:
+            setup.worked_out[key] = work(setup, *arguments)
+        return cast(_Result, setup.worked_out[key])
+
+    return remembered
 
 
 def enclosing_skill(source: Source, setup: Setup) -> Source | None:

@@ -1,9 +1,9 @@
 """The sources that each version reads from a start folder, lowest first, as the inventory orders them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from ..opencode.sources import Circumstance, Step, inventory, switched_on_by
-from ..setups import Place, Setup, Source
+from ..setups import Place, Setup, Source, once_for_each_setup
 
 _V1_KINDS = ("config", "command", "agent", "mode")
 _V2_KINDS = ("config", "agent", "mode", "command", "skill")
@@ -12,19 +12,14 @@ _ByPlace = dict[Place, list[Source]]
 
 def v1_stack(setup: Setup, start: str) -> list[Source]:
     """The config files and definitions. Of two definitions with one id in one place, a single one counts."""
-    return _once(_v1_stack, setup, start)
+    return list(_v1_stack(setup, start))
 
 
 def v2_stack(setup: Setup, start: str) -> list[Source]:
-    return _once(_v2_stack, setup, start)
+    return list(_v2_stack(setup, start))
 
 
-def _once(stack: Callable[[Setup, str], list[Source]], setup: Setup, start: str) -> list[Source]:
-    if (stack, start) not in setup.stacks:
-        setup.stacks[stack, start] = stack(setup, start)
-    return list(setup.stacks[stack, start])
-
-
+@once_for_each_setup
 def _v1_stack(setup: Setup, start: str) -> list[Source]:
     by_place = _by_place(setup, start)
     stack: list[Source] = []
@@ -38,6 +33,7 @@ def _v1_stack(setup: Setup, start: str) -> list[Source]:
     return stack
 
 
+@once_for_each_setup
 def _v2_stack(setup: Setup, start: str) -> list[Source]:
     by_place = _by_place(setup, start)
     stack: list[Source] = []

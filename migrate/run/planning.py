@@ -67,9 +67,12 @@ def plan_target(
             outputs = {draft: output_of(draft, job) for draft in job.drafts if not draft.personal}
             if migrated is not None:
                 migrated += outputs.values()
-            return _plan(target, options, setup, job, outputs, findings, global_changes)
+            plan = _plan(target, options, setup, job, outputs, findings, global_changes)
     except NotProven:
         return finished(target, setup, options, [*findings, not_proven(setup)])
+    for draft in job.drafts:
+        draft.take_apart()
+    return plan
 
 
 def _may_be_migrated(setup: Setup) -> bool:

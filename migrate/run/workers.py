@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _TASKS_AHEAD_PER_WORKER = 16
 _TASKS_WORTH_A_POOL = 8
 _MOST_WORKERS_ON_WINDOWS = 61
-_PLANS_BETWEEN_FULL_COLLECTIONS = 1000
 
 
 def cores() -> int:
@@ -55,15 +54,6 @@ def _start_worker() -> None:
     gc.freeze()  # A collection would copy the memory that it shares with the main process.
 
 
-def _run_in_worker(task: Task) -> Plan:
-    plan = task.run()
-    gc.collect(0)  # The next plan then reuses memory that is still in the processor's cache.
-    # What outlives that collection would never be looked at again, as none starts by itself.
-    if gc.get_count()[1] >= _PLANS_BETWEEN_FULL_COLLECTIONS:
-        gc.collect()
-    return plan
-
-
 class Workers:
     """With a count of one, or where the system offers no process pool, tasks run in this process."""
 
@@ -83,7 +73,7 @@ class Workers:
         future = None
         if self._pool:
             with suppress(RuntimeError):  # The pool has broken, which `_next` mends.
-                future = self._pool.submit(_run_in_worker, task)
+                future = self._pool.submit(task.run)
         self._queue.append((task, future))
 
     def finished(self, *, wait: bool) -> Iterator[Plan]:

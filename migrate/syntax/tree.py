@@ -106,8 +106,13 @@ class Node:
         return [entry for entry in self.entries if entry.state == "live"]
 
     def _members_by_key(self) -> dict[str, Entry]:
-        by_key = {entry.key: entry for entry in self.entries if entry.state == "live"}
-        if not any(map(str.isdigit, by_key)):
+        by_key = {}
+        has_numbers = False
+        for entry in self.entries:
+            if entry.state == "live":
+                by_key[entry.key] = entry
+                has_numbers = has_numbers or entry.key.isdigit()
+        if not has_numbers:
             return by_key
         numbered = [
             key for key in by_key if re.fullmatch(_ARRAY_INDEX, key) and int(key) <= _LAST_ARRAY_INDEX
@@ -178,34 +183,49 @@ class Node:
             return entry.node.get(*deeper)
         return entry
 
-    def members_at(self, *path: str) -> list[Entry]:
-        entry = self.get(*path)
+    def members_at(self, key: str, *deeper: str) -> list[Entry]:
+        entry = self.get(key)
         if entry is None:
             return []
+        if deeper:
+            return entry.node.members_at(*deeper)
         return entry.node.members()
 
-    def value_at(self, *path: str) -> Any:
-        entry = self.get(*path)
+    def value_at(self, key: str, *deeper: str) -> Any:
+        entry = self.get(key)
         if entry is None:
             return None
+        if deeper:
+            return entry.node.value_at(*deeper)
         return entry.node.plain()
 
     def plain(self) -> Any:
-        if self.kind == "map":
-            return {entry.key: entry.node.plain() for entry in self.members()}
+        if self.kind == "scalar":
+            return self.value
         if self.kind == "list":
-            return [entry.node.plain() for entry in self.members()]
-        return self.value
+            return [entry.node.plain() for entry in self.live_entries()]
+        return {entry.key: entry.node.plain() for entry in self.members()}
 
     def walk(self) -> list[Entry]:
         """Every live entry at any depth, repeated keys included."""
-        found = []
+        found: list[Entry] = []
+        self._gather(found)
+        return found
+
+    def _gather(self, found: list[Entry]) -> None:
         for entry in self.entries:
             if entry.state == "live":
                 found.append(entry)
                 if entry.node.entries:
-                    found += entry.node.walk()
-        return found
+                    entry.node._gather(found)
+
+    def take_apart(self) -> None:
+        """Empties an edited container. Its entries point back at it, which keeps it in memory otherwise."""
+        for entry in self.entries:
+            if entry.node.entries:
+                entry.node.take_apart()
+        self.entries.clear()
+        self.layout = None
 
     def add(
         self, key: str | None, value: Any, *, before: Entry | None = None, after: Entry | None = None

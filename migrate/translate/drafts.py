@@ -47,6 +47,11 @@ class Draft:
         """Whether the user wrote that key in a map, even if a stage has retired it since."""
         return any(entry.key == key and entry.parent is node for entry in self.parsed)
 
+    def take_apart(self) -> None:
+        """Frees the edited tree at once, which takes less than leaving it to the garbage collector."""
+        if self.document is not self.source.document:
+            self.root.take_apart()
+
 
 def _document_to_edit(source: Source) -> Document:
     if source.kind == "skill":

@@ -1,5 +1,6 @@
 """Work grows in step with a file. It is counted in executed lines, which do not depend on the machine."""
 
+import gc
 import json
 import sys
 
@@ -12,6 +13,7 @@ from ocmigrate.run.planning import plan_target
 from scripts.benchmark import setups
 from tests.support import target_at, write_tree
 
+AGENT = ".opencode/agent/careful.md"
 MODEL = {"tool_call": True, "variants": {"high": {"reasoningEffort": "high"}}}
 FILES = {
     "models": lambda names: {"provider": {"own": {"models": dict.fromkeys(names, MODEL)}}},
@@ -123,3 +125,21 @@ def test_all_agents_share_one_budget(tmp_path, monkeypatch):
 
     assert "not-proven" not in codes(1)
     assert "not-proven" in codes(30)
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_a_plan_frees_its_files_without_the_garbage_collector(tmp_path, kind):
+    def garbage(size):
+        names = [f"{kind}{number}" for number in range(size)]
+        rules = "".join(f"    {name} *: deny\n" for name in names)
+        agent = f"---\npermission:\n  bash:\n{rules}---\n"
+        gc.collect()
+        assert planned(tmp_path / str(size), {"opencode.json": FILES[kind](names), AGENT: agent}).changes
+        return gc.collect()
+
+    gc.disable()
+    try:
+        _, small, large = map(garbage, (1, 10, 110))  # The first run imports.
+    finally:
+        gc.enable()
+    assert large - small < 50

@@ -31,3 +31,5 @@ def translate(job: Job) -> None:
             report_drive_rules(job, block)
     make_v1_refuse(job, edited)
     retire_primary_tools(job)
+    for block in layers.blocks():
+        block.take_apart()

@@ -1,9 +1,8 @@
 """Which prompts of a project name a tool of V1. Most name none, and then the patterns are never loaded."""
 
 import re
-from functools import lru_cache
 
-from ...setups import Setup
+from ...setups import Setup, once_for_each_setup
 from .texts import PromptFile, ToolMention, prompt_files, prompts_in
 
 # Each opens with plain letters, which a search finds many times faster than a word's boundary.
@@ -26,7 +25,7 @@ def tool_mentions_in(file: PromptFile) -> list[ToolMention]:
     return found
 
 
-@lru_cache(maxsize=1)
+@once_for_each_setup
 def mentions_by_file(setup: Setup) -> list[tuple[PromptFile, list[ToolMention]]]:
     """Of the files that may have a call which fails on V2."""
     found = []

@@ -4,10 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from typing import NamedTuple
 
-from ...setups import Files, Setup, Source
+from ...setups import Files, Setup, Source, once_for_each_setup
 from ...syntax.limits import MAX_FILE_BYTES
 from ...syntax.tree import Entry
 from ..config_layers import strings
@@ -85,7 +84,7 @@ def _prompt_entries(config: Source) -> Iterator[Entry]:
                         yield entry
 
 
-@lru_cache(maxsize=1)
+@once_for_each_setup
 def prompt_files(setup: Setup) -> PromptFiles:
     """The project's own, as they stand."""
     own = [source for source in setup.sources if not source.personal]

@@ -158,6 +158,11 @@ class PermissionBlock:
         own = [rule for clause in self.in_output_order() for rule in clause.rules]
         return self.prepended + own + self.appended
 
+    def take_apart(self) -> None:
+        """Its clauses point back at it, which keeps the whole file in memory otherwise."""
+        for clauses in (self.tools, self.permission, self.plural, self.misplaced, self.native):
+            clauses.clear()
+
 
 def clauses_of(permission: PermissionMap) -> list[Clause]:
     clauses: list[Clause] = []
