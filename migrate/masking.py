@@ -97,8 +97,9 @@ _FORMS = (
         r"\b(?:(?:pk|rk|hf|npm)_|xai-(?=[a-zA-Z0-9]{16})|AKIA|ASIA|AIza)[\w-]{16,}",
     ),
     _Form(("eyj",), "", r"(?<![\w-])eyJ[\w-]{8,}\.[\w.-]{8,}"),
-    _Form(tuple("0123456789"), "", r"(?<![a-zA-Z0-9])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{32,}"),
 )
+_SHORTEST_RANDOM = 32
+_RANDOM = rf"(?<![a-zA-Z0-9])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{{{_SHORTEST_RANDOM},}}"
 _ALL_CUES = frozenset(cue for form in _FORMS for cue in form.cues)
 _NAME_ENDS = _word_before("", "s")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
@@ -108,12 +109,13 @@ def _patterns_for(text: str) -> list[str]:
     """Each has two groups: the lead and the secret."""
     lowered = text.lower()
     cues = set(filter(lowered.__contains__, _ALL_CUES))
-    if not cues:
-        return []
     patterns = []
-    for form in _FORMS:
-        if not cues.isdisjoint(form.cues) and any(map(lowered.__contains__, form.marks)):
-            patterns.append(f"({form.lead})({form.secret})")
+    if cues:
+        for form in _FORMS:
+            if not cues.isdisjoint(form.cues) and any(map(lowered.__contains__, form.marks)):
+                patterns.append(f"({form.lead})({form.secret})")
+    if max(map(len, text.split()), default=0) >= _SHORTEST_RANDOM:
+        patterns.append(f"()({_RANDOM})")
     return patterns
 
 

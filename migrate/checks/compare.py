@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextvars import Context
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from operator import ne
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ class Interest(NamedTuple):
 
 
 FOR_A_PROOF = Interest(ne, never_omitted=is_wider)
+ALL_WIDENINGS = Interest(is_wider, never_omitted=is_wider)
 SOME_OF_EACH = Interest(ne, never_omitted=_never)
 SOME_WIDENINGS = Interest(is_wider, never_omitted=_never)
 
@@ -105,8 +106,8 @@ class Comparer:
         self._concerns = Concerns(kinds)
         self._home = home
         self._interest = interest
-        self._known: dict[tuple[Calls, _Lists, tuple[Block, ...]], list[_Clash]] = {}
-        """Results by the blocks that had a say in them."""
+        self._known: dict[tuple[int, _Lists, tuple[Block, ...]], list[_Clash]] = {}
+        """Results by the position of their kind, and the blocks that had a say in them."""
 
     def differences(self, before: Agent, after: Agent) -> Iterator[Difference]:
         """One for each pair of rules that decide some call differently.
@@ -116,10 +117,11 @@ class Comparer:
         seen = set()
         concerns, known, interest = self._concerns, self._known, self._interest
         old_lists = zip(*map(concerns.by_kind, lists_of(before)), strict=True)
-        for key in zip(concerns.kinds, old_lists, concerns.by_kind(after.blocks), strict=True):
+        for key in zip(count(), old_lists, concerns.by_kind(after.blocks)):
             clashes = known.get(key)
             if clashes is None:
-                clashes = known[key] = _new_clashes(*key, self._home, interest)
+                at, lists, blocks = key
+                clashes = known[key] = _new_clashes(concerns.kinds[at], lists, blocks, self._home, interest)
             for kind, text, old, new in clashes:
                 pair = kind.v2_action, old, new
                 if pair in seen:
@@ -198,9 +200,11 @@ def _clashes(
     calls: Calls, before: Sequence[Sequence[Block]], after: Sequence[Block], home: str, interest: Interest
 ) -> list[_Clash]:
     new_patterns, new_rules = project(after, calls, home)
-    old_lists = [project(blocks, calls, home) for blocks in before]
+    old_lists = []
     clashes = []
-    for old_patterns, old_rules in old_lists:
+    for blocks in before:
+        old_patterns, old_rules = project(blocks, calls, home)
+        old_lists.append(old_patterns)
         if old_patterns == new_patterns:
             continue
         sampling = None
@@ -210,7 +214,7 @@ def _clashes(
         for example, old, new in found:
             clashes.append((calls, example, old_rules[old], new_rules[new]))
     if clashes and len(old_lists) > 1:
-        return _without_overruled(clashes, [patterns for patterns, _ in old_lists])
+        return _without_overruled(clashes, old_lists)
     return clashes
 
 

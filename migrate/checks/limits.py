@@ -9,7 +9,7 @@ from ..models.calls import Calls, project
 from ..models.rules import STRICTNESS, Agent, Reading, Rule, written_rules
 from ..opencode.behaviours import FILE_PATTERNS, REPEATS, SHELL_PATHS
 from ..opencode.patterns import matches, remainders
-from ..opencode.permissions import permission_facts
+from ..opencode.permissions import file_commands_for, permission_facts
 from ..setups import Setup
 from .compare import agents_in_both
 
@@ -108,7 +108,6 @@ def _deciding(agent: Agent, calls: Calls, home: str) -> Sequence[tuple[str, Rule
 
 @lru_cache(maxsize=1 << 12)
 def _fits_a_file_command(pattern: str) -> bool:
-    if re.match(r"\w+=", pattern):
+    if "=" in pattern and re.match(r"\w+=", pattern):
         return True
-    commands = [name for name in permission_facts().v1.file_commands if pattern[:1] in ("*", "?", name[0])]
-    return any(remainders(pattern, f"{name} ") for name in commands)
+    return any(remainders(pattern, f"{name} ") for name in file_commands_for(pattern[:1]))

@@ -68,8 +68,8 @@ def agree(one: Setting | None, other: Setting | None) -> bool:
 
 
 def changes(before: Settings, after: Settings) -> list[SettingChange]:
-    found = [SettingChange(path, before.get(path), after.get(path)) for path in {**before, **after}]
-    return [change for change in found if not agree(change.before, change.after)]
+    paths = [path for path in {**before, **after} if not agree(before.get(path), after.get(path))]
+    return [SettingChange(path, before.get(path), after.get(path)) for path in paths]
 
 
 def described(expected: Settings, result: Settings) -> Iterator[tuple[SettingChange, str]]:

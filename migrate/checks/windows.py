@@ -10,7 +10,7 @@ from ..models.paths.outside_files import Parent
 from ..models.rules import Agent, Block, Reading, Rule
 from ..opencode.patterns import matches
 from ..opencode.platforms import team_homes
-from .compare import Comparer, agents_in_both, kinds_of_call
+from .compare import ALL_WIDENINGS, Comparer, agents_in_both, kinds_of_call
 from .differences import Difference
 
 _KEEPS_ITS_CASE = r"(^\$HOME|\{(?:env|file):[^}]*\})"
@@ -38,7 +38,7 @@ def wider_on_windows(before: Reading, after: Reading, home: str) -> Iterator[Dif
     before, after = folder.reading(before), folder.reading(as_guarded(after))
     kinds = [calls for calls in (*kinds_of_call(before, after), *_ON_A_DRIVE) if _concerns(actions, calls)]
     _, windows_home = team_homes(home)
-    comparer = Comparer(kinds, windows_home.lower())
+    comparer = Comparer(kinds, windows_home.lower(), ALL_WIDENINGS)
     for old, new in agents_in_both(before, after):
         for found in comparer.guarded_differences(old, new):
             if not found.wider:

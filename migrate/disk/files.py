@@ -198,7 +198,7 @@ class DiskFiles:
             return file.read(size)
 
     def read(self, path: str) -> bytes | None:
-        if not self._pending and self._lacks_its_folder(self.locate(path)):
+        if not self._pending and not self._own_mode(self.locate(path)):
             return None
         try:
             return self.read_at_most(path)

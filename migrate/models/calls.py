@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from ..opencode.checker.tools import unchecked_on_v2, v2_actions
@@ -115,18 +114,17 @@ def in_any_parent(calls: Calls, before: Sequence[Sequence[Block]], home: str) ->
     """
     if not calls.v1_prefix.startswith("../") or not is_top(calls.v2_prefix):
         return None
-    if not any(_may_be_stricter_nearby(blocks, calls, home) for blocks in before):
-        return None
-    return calls._replace(excluded=_NOT_SPLIT_ONCE, any_parent=True)
+    for blocks in before:
+        if _may_be_stricter_nearby(blocks, calls, home):
+            return calls._replace(excluded=_NOT_SPLIT_ONCE, any_parent=True)
+    return None
 
 
 def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) -> bool:
     """Whether V1's rules may restrict `../x` more than `../a/x`."""
     strictest = 0
     for block in blocks:
-        pairs = zip(*project([block], calls, home), strict=True)
-        for rule, of_rule in groupby(pairs, key=lambda pair: pair[1]):
-            rests = tuple([rest for (rest, _), _ in of_rule])
+        for rule, rests in _rests_by_rule(block, calls, home):
             may_lift = STRICTNESS.get(rule.effect, 0) < strictest
             looks_at_folders = block.version == 1 and not goes_by_name(rests)
             if looks_at_folders and (may_lift or not holds_further_down(rests)):
@@ -135,6 +133,18 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
                 strictest = 0
             strictest = max(strictest, STRICTNESS.get(rule.effect, STRICTNESS["deny"]))
     return False
+
+
+def _rests_by_rule(block: Block, calls: Calls, home: str) -> list[tuple[Rule, tuple[str, ...]]]:
+    """What is left of each rule's pattern after the prefix of these calls."""
+    found: list[tuple[Rule, tuple[str, ...]]] = []
+    decisions, rules = project((block,), calls, home)
+    for (rest, _), rule in zip(decisions, rules, strict=True):
+        if found and found[-1][0] == rule:
+            found[-1] = rule, (*found[-1][1], rest)
+        else:
+            found.append((rule, (rest,)))
+    return found
 
 
 def all_calls(
@@ -251,27 +261,31 @@ def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions
 
 
 def _project(block: Block, calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
+    version = block.version
+    action, prefix = calls.spell("", version)
     decisions, rules = [], []
-    for pattern, rule in _patterns_with_rules(block, calls, home):
-        decisions.append((pattern, rule.effect))
-        rules.append(rule)
+    for rule in (block.by_action or _index(block)).get(action, ()):
+        patterns: Sequence[str]
+        if action == _ANY_TOOL:
+            patterns = _tool_patterns(rule)
+        elif rule.resource == "*" and not calls.any_parent:
+            patterns = ("*",)
+        else:
+            patterns = plain_patterns(expanded(rule, version, home))
+            if calls.any_parent:
+                patterns = [split for plain in patterns for split in _split_patterns(plain, prefix, version)]
+            elif prefix:
+                patterns = [rest for plain in patterns for rest in remainders(plain, prefix)]
+        for pattern in patterns:
+            decisions.append((pattern, rule.effect))
+            rules.append(rule)
     return tuple(decisions), tuple(rules)
 
 
-def _patterns_with_rules(block: Block, calls: Calls, home: str) -> list[tuple[str, Rule]]:
-    by_action = block.by_action or _index(block)
-    if calls.of_tools:
-        rules = [rule for rule in by_action.get(_ANY_TOOL, ()) if matches(rule.resource, "*")]
-        return [(pattern, rule) for rule in rules for pattern in plain_patterns(rule.action)]
-    version = block.version
-    action, prefix = calls.spell("", version)
-    rules = by_action.get(action, [])
-    pairs = [(pattern, rule) for rule in rules for pattern in plain_patterns(expanded(rule, version, home))]
-    if calls.any_parent:
-        return [(split, rule) for plain, rule in pairs for split in _split_patterns(plain, prefix, version)]
-    if prefix:
-        return [(rest, rule) for plain, rule in pairs for rest in remainders(plain, prefix)]
-    return pairs
+def _tool_patterns(rule: Rule) -> tuple[str, ...]:
+    if matches(rule.resource, "*"):
+        return plain_patterns(rule.action)
+    return ()
 
 
 def _split_patterns(pattern: str, prefix: str, version: Version) -> Iterator[str]:

@@ -14,7 +14,9 @@ def native_rules(node: Node, source: Source) -> Iterator[Rule]:
     if permissions is None or permissions.node.kind != "list":
         return
     for item in permissions.node.members():
-        rule = {entry.key: entry.node.value for entry in item.node.entries}
+        rule = {}
+        for entry in item.node.entries:
+            rule[entry.key] = entry.node.value
         yield Rule.written(rule["action"], rule["resource"], rule["effect"], source, item, native=True)
 
 

@@ -1,7 +1,7 @@
 """`mappings/permissions.toml`: what each version checks, and the rules that it has built in."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from .tables import Record, load
@@ -60,3 +60,9 @@ class PermissionFacts(Record):
 @cache
 def permission_facts() -> PermissionFacts:
     return load("permissions", PermissionFacts)
+
+
+@lru_cache(maxsize=128)
+def file_commands_for(first_sign: str) -> tuple[str, ...]:
+    """Those of V1's commands that name files, which a pattern that starts so may match."""
+    return tuple(name for name in permission_facts().v1.file_commands if first_sign in ("*", "?", name[0]))

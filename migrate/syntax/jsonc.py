@@ -18,9 +18,11 @@ _PLACEHOLDER = re.compile(r"\{(?:env|file):(?:[^{}\r\n]|\{env:[^{}\r\n]*\})+\}")
 _NO_COMMENT = f'(?>(?:[^"{{/]++|{_STRING.pattern}|{_PLACEHOLDER.pattern}|{{)*)'
 _UP_TO_A_COMMENT = re.compile(f"{_NO_COMMENT}({COMMENT.pattern})?", re.S)
 _UNESCAPED = r'("[^"\\\x00-\x1f]*+")'
-# "key": "text" with no comment, up to the next key or the closing brace.
+# What follows a value with no comment, up to the next entry or the closing bracket.
+_UP_TO_NEXT = r'(?P<comma>,)?(\r?\n([ \t]*+)| ?)(?=(?(comma)["{\]}]|[\]}]))'
+_PLAIN_SEPARATOR = re.compile(_UP_TO_NEXT)
 _PLAIN_MEMBER = re.compile(
-    rf'{_UNESCAPED}(: ?){_UNESCAPED}(?P<comma>,)?(\r?\n([ \t]*+)| ?)(?=(?(comma)["}}]|}}))'
+    rf'{_UNESCAPED}(: ?)("[^"\\\x00-\x1f]*+"|true|false|[1-9][0-9]{{0,9}}){_UP_TO_NEXT}'
 )
 _PLAIN_KEY = re.compile(rf"{_UNESCAPED}(: ?+)(?![ \t\r\n/])")
 _PLAIN_BREAK = re.compile(r"\r?\n([ \t]*+)(?![\r\n/])")
@@ -78,10 +80,10 @@ def layout_of(parsed: Entry | Node) -> Layout:
 
 
 def json_text(value: object) -> str:
+    if type(value) is str and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'
     if isinstance(value, Placeholder):
         return str(value)
-    if isinstance(value, str) and value.isprintable() and '"' not in value and "\\" not in value:
-        return f'"{value}"'
     text = _ENCODER.encode(value)
     if text.isprintable():
         return text
@@ -95,12 +97,10 @@ def comments_in(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _unescaped_string(text: str) -> Node:
-    return Node("scalar", text[1:-1], text)
-
-
-@lru_cache(maxsize=64)
-def _literal(text: str) -> Node:
+def _scalar(text: str) -> Node:
+    """A literal, or a string without escapes."""
+    if text[0] == '"':
+        return Node("scalar", text[1:-1], text)
     return Node("scalar", json.loads(text), text)
 
 
@@ -200,7 +200,7 @@ class JsonParser:
         if match is None:
             self._fail("a value")
         self.at = match.end()
-        return _literal(match[0])
+        return _scalar(match[0])
 
     def _container(self, field: str, depth: int) -> Node:
         if depth > MAX_DEPTH:
@@ -217,11 +217,12 @@ class JsonParser:
         self.at += 1
         layout.head, trivia = self._trivia_by_line()
         while not self.text.startswith(closer, self.at):
-            layout.multiline = layout.multiline or "\n" in trivia
+            if node.entries and not layout.trailing_comma:
+                self._fail(f"a comma or {closer}")
             if is_map and (plain := _PLAIN_MEMBER.match(self.text, self.at)):
-                trivia = self._plain_member(node, plain, trivia, prefix)
-                layout.trailing_comma = bool(plain["comma"])
+                trivia = self._plain_members(node, plain, trivia, prefix)
                 continue
+            layout.multiline = layout.multiline or "\n" in trivia
             around = Layout(trivia, self.indent)
             line = self.line
             if is_map:
@@ -232,31 +233,48 @@ class JsonParser:
             entry = Entry(around.key, self._value(place, depth), line, place)
             entry.keyed, entry.layout = is_map, around
             node.entries.append(entry)
-            around.foot, trivia = self._trivia_by_line()
-            layout.trailing_comma = self.text.startswith(",", self.at)
-            if layout.trailing_comma:
-                self.at += 1
-                around.gap = around.foot + trivia
-                around.foot, trivia = self._trivia_by_line()
-            elif not self.text.startswith(closer, self.at):
-                self._fail(f"a comma or {closer}")
+            layout.trailing_comma, trivia = self._separator(around)
         self.at += 1
         layout.foot = trivia
         layout.multiline = layout.multiline or "\n" in trivia
         return node
 
-    def _plain_member(self, parent: Node, match: re.Match[str], head: str, prefix: str) -> str:
-        """The commonest entry in one step. Returns the space that follows it."""
-        key_text, colon, text, _, space, indent = match.groups()
-        key = key_text[1:-1]
-        entry = Entry(key, _unescaped_string(text), self.line, prefix + key)
-        entry.layout = Layout(head, self.indent, "", key, key_text, colon)
-        parent.entries.append(entry)
-        self.at = match.end()
-        if indent is not None:
-            self.line += 1
-            self.indent = indent
-        return space
+    def _separator(self, around: Layout) -> tuple[bool, str]:
+        """Reads what follows a value. Returns whether that has a comma, and the trivia that is left."""
+        if plain := _PLAIN_SEPARATOR.match(self.text, self.at):
+            comma, space, indent = plain.groups()
+            self.at = plain.end()
+            if indent is not None:
+                self.line += 1
+                self.indent = indent
+            return comma is not None, space
+        around.foot, trivia = self._trivia_by_line()
+        if not self.text.startswith(",", self.at):
+            return False, trivia
+        self.at += 1
+        around.gap = around.foot + trivia
+        around.foot, trivia = self._trivia_by_line()
+        return True, trivia
+
+    def _plain_members(self, parent: Node, first: re.Match[str], head: str, prefix: str) -> str:
+        """A run of the commonest entries, each in one step. Returns the space that follows it."""
+        first_line = self.line
+        parent.layout.multiline |= "\n" in head
+        member: re.Match[str] | None = first
+        while member:
+            key_text, colon, text, comma, space, indent = member.groups()
+            key = key_text[1:-1]
+            entry = Entry(key, _scalar(text), self.line, prefix + key)
+            entry.layout = Layout(head, self.indent, "", key, key_text, colon)
+            parent.entries.append(entry)
+            head, self.at = space, member.end()
+            if indent is not None:
+                self.line += 1
+                self.indent = indent
+            member = _PLAIN_MEMBER.match(self.text, self.at) if comma else None
+        parent.layout.trailing_comma = comma is not None
+        parent.layout.multiline |= self.line > first_line
+        return head
 
     def _key(self, layout: Layout) -> None:
         """Reads a key and its colon into the layout."""

@@ -92,10 +92,10 @@ class JsonPrinter(NamedTuple):
 
     def _on_one_line(self, node: Node, indent: str, shift: Shift) -> str:
         layout: Layout | None = node.layout
-        live = [entry for entry in node.entries if entry.state == "live"]
-        at_home = []
-        if layout:
-            at_home = [entry for entry in node.entries if layout_in(entry, node)]
+        live = node.live_entries()
+        if layout is None:
+            return self._new_on_one_line(node, live, indent)
+        at_home = [entry for entry in node.entries if layout_in(entry, node)]
         padding = ""
         if at_home and not layout_of(at_home[0]).head.strip():
             padding = layout_of(at_home[0]).head
@@ -104,7 +104,7 @@ class JsonPrinter(NamedTuple):
         items = []
         for entry in live:
             head = padding if entry is live[0] else self.colon[1:]
-            around = layout and layout_in(entry, node)
+            around = layout_in(entry, node)
             if not around:
                 items.append(head + self._entry(entry, indent, inline=True))
                 continue
@@ -113,8 +113,6 @@ class JsonPrinter(NamedTuple):
             text = self._entry(entry, shifted_indent(around.indent, shift), inline=True)
             items.append(head + text + shifted(around.gap, shift))
         inside = ",".join(items)
-        if layout is None:
-            return inside and inside + padding
         if not live:
             return layout.foot.strip() if at_home else layout.foot
         if layout.trailing_comma:
@@ -123,12 +121,19 @@ class JsonPrinter(NamedTuple):
             return inside + layout.foot
         return inside + padding
 
+    def _new_on_one_line(self, node: Node, live: list[Entry], indent: str) -> str:
+        items = [self._entry(entry, indent, inline=True) for entry in live]
+        inside = f",{self.colon[1:]}".join(items)
+        if live and node.kind == "map":
+            return self.padding + inside + self.padding
+        return inside
+
     def _on_lines(self, node: Node, indent: str, shift: Shift) -> str:
         layout: Layout = node.layout or Layout("", "")
         inner, trailing_comma = indent + self.unit, self.trailing_comma
         if layout.multiline:
             inner, trailing_comma = _inner_indent(node, shift, inner), layout.trailing_comma
-        live = [entry for entry in node.entries if entry.state == "live"]
+        live = node.live_entries()
         spaced = {entry.heirs[0] for entry in node.entries if entry.heirs and follows_blank_line(entry)}
         lines = Lines(self.newline, inner)
         lines.trivia(layout.head)

@@ -103,7 +103,10 @@ class Node:
 
     def live_entries(self) -> list[Entry]:
         """In the order of the file, repeated keys included."""
-        return [entry for entry in self.entries if entry.state == "live"]
+        for entry in self.entries:
+            if entry.state != "live":
+                return [entry for entry in self.entries if entry.state == "live"]
+        return [*self.entries]
 
     def _members_by_key(self) -> dict[str, Entry]:
         by_key = {}

@@ -170,27 +170,28 @@ class BlockParser:
     def _simple_pairs(self, node: Node, known: dict[str, Entry], indent: int, field: str) -> int:
         """A run of the commonest entries. Returns its end, or 0 if the first is of another form."""
         cursor = self.cursor
-        line_number = cursor.line_of(cursor.at)
+        text, start = cursor.text, cursor.at
+        line_number = cursor.line_of(start)
         prefix = child_field(field, "")
         end = 0
-        while line := _SIMPLE_LINE.match(cursor.text, cursor.at):
-            start = cursor.at
+        while line := _SIMPLE_LINE.match(text, start):
             spelt_key, spelt_value, next_indent = line.groups()
             key, key_end = _scalar(spelt_key).value, start + len(spelt_key)
             if spelt_value is None:
                 cursor.at = key_end + 1
                 return self._pair(node, known, indent, Parsed(Node("scalar", key), start, key_end), field)
-            if len(next_indent) > indent or not isinstance(key, str) or key in known:
+            depth = len(next_indent)
+            if depth > indent or not isinstance(key, str) or key in known:
                 break
             value = _scalar(spelt_value)
             value_start, end = line.span(2)
             entry = known[key] = Entry(key, value, line_number, prefix + key)
             entry.layout = Span(start, key_end, value_start, end, key, value)
             node.entries.append(entry)
-            cursor.line_start, cursor.at = line.span(3)
-            cursor.indent = len(next_indent)
+            start = line.end()
+            cursor.line_start, cursor.indent, cursor.at = start - depth, depth, start
             line_number += 1
-            if cursor.indent < indent or cursor.at in self.repairs:
+            if depth < indent or start in self.repairs:
                 break
         return end
 

@@ -27,7 +27,7 @@ class Cursor:
         """By position."""
         self.unusual = False
         """It has passed a form whose meaning can change with an edit elsewhere, such as an alias."""
-        self._line_ends = [hit.end() for hit in _LINE_FEED.finditer(text)]
+        self._line_ends = list(map(re.Match.end, _LINE_FEED.finditer(text)))
 
     def peek(self) -> str:
         return self.text[self.at : self.at + 1]
@@ -45,6 +45,8 @@ class Cursor:
     def skip_space(self) -> bool:
         """Pass white space and comments, and tell whether that led to another line."""
         start = self.at
+        if self.text[start : start + 1] not in " \t\r\n#":
+            return False
         space = _SPACE.match(self.text, start)
         assert space
         self.at = space.end()

@@ -59,7 +59,7 @@ class YamlWriter(NamedTuple):
         else:
             step = self.map_indent
         indented = [step + line for line in inside]
-        if not any(child.state == "live" for child in node.entries):
+        if not node.live_entries():
             return [f"{head} {self._one_line(node)}{remark}", *indented]
         if entry.keyed:
             return [head + remark, *indented]

@@ -39,7 +39,7 @@ def load_setup(
     loader = _SourceLoader(files, like_v2, {source: source for source in parsed})
     environment = {}
     if options.read_global:
-        environment = {name: value for name, value in os.environ.items() if name.startswith("OPENCODE_")}
+        environment = {name: os.environ[name] for name in os.environ if name.startswith("OPENCODE_")}
     is_config_folder = target.kind in ("folder", "global")
     has_context = options.read_global and not is_config_folder
     context = Context([], None)

@@ -37,6 +37,9 @@ def pointers(setup: Setup, findings: Iterable[Finding]) -> list[Pointer]:
         source = sources.get(finding.file)
         if source is None:
             continue
+        if finding.field is None:
+            found.append(Pointer(finding, None))
+            continue
         if source.path not in by_place:
             by_place[source.path] = {
                 (entry.line, entry.field): entry for entry in source.document.root.walk()
@@ -46,9 +49,7 @@ def pointers(setup: Setup, findings: Iterable[Finding]) -> list[Pointer]:
 
 
 def _entry_at(entries: Mapping[tuple[int | None, str], Entry], finding: Finding) -> Entry | None:
-    if finding.field is None:
-        return None
-    if entry := entries.get((finding.line, finding.field)):
+    if entry := entries.get((finding.line, finding.field or "")):
         return entry
     for (line, field), entry in entries.items():
         if line == finding.line and mask_text(field) == finding.field:
@@ -154,7 +155,7 @@ def _in_layers(subject: SettingPath, written: SettingsReading) -> Iterator[tuple
             yield subject, item
         elif item is not None:
             yield subject, item.origin
-            yield from item.settings(subject)
+            yield from item.settings(subject).items()
 
 
 def lies_in(pointer: Pointer, subject: SettingPath, written: SettingsReading) -> bool:

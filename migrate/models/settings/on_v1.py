@@ -40,7 +40,7 @@ def settings_on_v1(
     for _, server in merged.branch("mcp").branches():
         if server.leaf("type"):
             server.put(("enabled",), server.origin.saying(True))
-    return {path: setting for path, setting in merged.settings() if path[-1] != DEFINED}
+    return {path: setting for path, setting in merged.settings().items() if path[-1] != DEFINED}
 
 
 def _layer(source: Source, lens: Lens) -> SettingTree:

@@ -66,7 +66,7 @@ class SettingsReader:
         layers = [options.with_options_as_sent(file.tree, configs, self.lens) for file in files]
         layers += [file.modes for file in files if file.modes]
         access = merged_access([file.access for file in files if file.access])
-        settings = dict(self._merged(layers, configs).settings())
+        settings = self._merged(layers, configs).settings()
         for action, policies in access.other_policies().items():
             settings["policies", action] = policies
         return SettingsReading(settings, access, layers)

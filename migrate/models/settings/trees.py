@@ -122,14 +122,18 @@ class SettingTree(dict[str, "SettingTree | Setting"]):
         copy.overlay(self)
         return copy
 
-    def settings(self, above: SettingPath = ()) -> list[tuple[SettingPath, Setting]]:
-        found = []
-        for key, item in self.items():
-            if isinstance(item, Setting):
-                found.append(((*above, key), item))
-            else:
-                found += item.settings((*above, key))
+    def settings(self, above: SettingPath = ()) -> dict[SettingPath, Setting]:
+        found: dict[SettingPath, Setting] = {}
+        self._gather(above, found)
         return found
+
+    def _gather(self, above: SettingPath, found: dict[SettingPath, Setting]) -> None:
+        for key, item in self.items():
+            path = (*above, key)
+            if isinstance(item, Setting):
+                found[path] = item
+            else:
+                item._gather(path, found)
 
 
 def origin_of(item: SettingTree | Setting) -> Setting:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...opencode.behaviours import FILE_PATTERNS, REPEATS, SHELL_HOME, SHELL_PATHS
 from ...opencode.patterns import matches, plain_patterns, remainders
-from ...opencode.permissions import permission_facts
+from ...opencode.permissions import file_commands_for, permission_facts
 from ...syntax.tree import Entry
 from ..generated.folders import runs_above
 from ..generated.needs import keep_like_v1, keep_written
@@ -281,7 +281,7 @@ def _effects_on_file_commands(rules: Sequence[NativeRule]) -> set[str]:
 def _may_name_files(pattern: str) -> bool:
     if "{" in pattern or "=" in pattern.partition(" ")[0]:  # A placeholder, or a variable before the command.
         return True
-    commands = [name for name in permission_facts().v1.file_commands if pattern[:1] in ("*", "?", name[0])]
+    commands = file_commands_for(pattern[:1])
     return any(remainders(plain, f"{name} ") for plain in plain_patterns(pattern) for name in commands)
 
 

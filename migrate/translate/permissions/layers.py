@@ -130,6 +130,8 @@ class Layers:
         """As `merged`, but without V1 rules in native `agents` entries, which neither version read."""
         definitions = self.definitions.in_v1_order(agent, start)
         really_read = [definition for definition in definitions if definition.origin != "agents"]
+        if really_read == definitions:
+            return self.merged(start, agent)
         return merge_agent(self.agent_block(definition) for definition in really_read)
 
     def unmerged(self, start: str, agent: str | None, *, personal: bool = False) -> list[Clause]:
@@ -149,6 +151,7 @@ class Layers:
                 really_read.update(self.without_leftovers(start, agent))
             own_blocks = [block for block in self.v2_blocks(start, agent) if block.start == start]
             for block in own_blocks:
+                block.sort_by_position()
                 for clause in block.v1_clauses():
                     if clause.position is None and clause not in really_read:
                         _discard(clause, merged)

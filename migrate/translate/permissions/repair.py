@@ -143,6 +143,8 @@ class _Repairer:
     def _allows_mcp_tools(self, agent: str | None) -> bool:
         tool_rules = meaning_of(self.layers.merged(self.start, agent)).get(TOOLS, ())
         allowed = [rule.action for rule in tool_rules if rule.effect != "deny" and rule.action != "*"]
+        if not allowed:
+            return False
         for server in self.layers.servers:
             prefix = re.sub(r"[^A-Za-z0-9_-]", "_", server) + "_"
             if any(name.startswith(prefix) or matches(name, prefix) for name in allowed):

@@ -60,20 +60,20 @@ class WantedLists:
         self.restored_prompt: list[NativeRule] = []
         if "external_directory" in restore:
             self.restored_prompt = outside_prompt(layers.job, start)
+        self._prompt_by_action = split_by_action(self.restored_prompt)
         self._v1_rules: dict[tuple[str | None, bool], RulesByAction] = {}
         self._native_rules: dict[str | None, RulesByAction] = {}
 
     def of_project(self, agent: str | None) -> list[Stack]:
         """Each list that the project's files may have meant. The strictest of them counts."""
-        parts = _ListParts(
-            self._defaults(agent), self._v1(None), self._native(None), [], {}, {}, self._closing(agent)
-        )
-        variants = [parts]
+        lowest = self._defaults(agent), self._v1(None), self._native(None)
         if agent:
-            parts = parts._replace(
-                after_top=self._after_top, v1_own=self._v1(agent), native_own=self._native(agent)
-            )
+            own = self._v1(agent), self._native(agent)
+            parts = _ListParts(*lowest, self._after_top, *own, self._closing(agent))
             variants = self._variants(parts, agent)
+        else:
+            parts = _ListParts(*lowest, [], {}, {}, self._after_top)
+            variants = [parts]
         stacks = []
         for variant in variants:
             stacks.append(variant.v1_first())
@@ -120,10 +120,12 @@ class WantedLists:
 
     def _defaults(self, agent: str | None) -> Stack:
         """What V1 put before the written rules."""
+        if agent != "plan":
+            return [built_in(agent), self._prompt_by_action]
         restored = list(self.restored_prompt)
-        if agent == "plan" and "plan" in self.restore:
+        if "plan" in self.restore:
             restored.append(NO_GENERAL)
-        if agent == "plan" and self.restored_prompt:
+        if self.restored_prompt:
             restored += open_folders("plans")
         return [built_in(agent), split_by_action(restored)]
 

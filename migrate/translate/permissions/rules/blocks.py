@@ -91,6 +91,7 @@ class PermissionBlock:
             self.native = [self._read_native(item) for item in permissions.node.members()]
         elif permissions and is_rule_map(permissions.node):
             self.plural = self._read_map(permissions, "plural")
+        self._v1_as_written = self._v1_in_order = (*self.tools.values(), *clauses_of(self.permission))
 
     def read_misplaced(self) -> None:
         for entry in self.node.members():
@@ -134,7 +135,7 @@ class PermissionBlock:
         return self.draft.source.place.start
 
     def v1_clauses(self) -> list[Clause]:
-        return [*self.tools.values(), *clauses_of(self.permission)]
+        return [*self._v1_as_written]
 
     def kept_v1_clauses(self) -> list[Clause]:
         return [clause for clause in self.v1_clauses() if not clause.aside]
@@ -143,25 +144,30 @@ class PermissionBlock:
         """Those that V1's merge never saw."""
         return [*clauses_of(self.plural), *self.misplaced, *self.native]
 
-    def in_output_order(self) -> list[Clause]:
-        """V1's effective order. A discarded rule stays behind the one that was written before it."""
+    def sort_by_position(self) -> None:
+        """Into V1's effective order. A discarded rule stays behind the one that was written before it."""
         positions = {}
         latest = -1
         for clause in self.v1_clauses():
             if clause.position is not None:
                 latest = clause.position
             positions[clause] = latest
-        ordered = sorted(positions, key=positions.__getitem__)
-        return ordered + self.unmerged_clauses()
+        self._v1_in_order = tuple(sorted(positions, key=positions.__getitem__))
+
+    def in_output_order(self) -> list[Clause]:
+        return [*self._v1_in_order, *self.unmerged_clauses()]
 
     def output(self) -> list[NativeRule]:
-        own = [rule for clause in self.in_output_order() for rule in clause.rules]
-        return self.prepended + own + self.appended
+        rules = [*self.prepended]
+        for clause in self.in_output_order():
+            rules += clause.rules
+        return rules + self.appended
 
     def take_apart(self) -> None:
         """Its clauses point back at it, which keeps the whole file in memory otherwise."""
         for clauses in (self.tools, self.permission, self.plural, self.misplaced, self.native):
             clauses.clear()
+        self._v1_as_written = self._v1_in_order = ()
 
 
 def clauses_of(permission: PermissionMap) -> list[Clause]:
@@ -175,4 +181,7 @@ def clauses_of(permission: PermissionMap) -> list[Clause]:
 
 
 def meaning_of(clauses: Iterable[Clause]) -> RulesByAction:
-    return group_by_action([pair for clause in clauses for pair in clause.meaning])
+    pairs: list[tuple[str, NativeRule]] = []
+    for clause in clauses:
+        pairs += clause.meaning
+    return group_by_action(pairs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ....opencode.patterns import matches
@@ -58,6 +59,7 @@ def _matched_actions(pattern: str) -> tuple[str, ...]:
     return tuple(action for action in actions()[1:] if matches(pattern, action))
 
 
+@lru_cache(maxsize=1024)
 def as_v2_reads(rule: NativeRule) -> tuple[tuple[str, NativeRule], ...]:
     """Each action that a rule decides, with the rule as it acts there."""
     if rule.action and rule.action in actions():
@@ -87,7 +89,7 @@ def group_by_action(pairs: Iterable[tuple[str, NativeRule]]) -> RulesByAction:
 
 
 def split_by_action(rules: Iterable[NativeRule]) -> RulesByAction:
-    return group_by_action([pair for rule in rules for pair in as_v2_reads(rule)])
+    return group_by_action(chain.from_iterable(map(as_v2_reads, rules)))
 
 
 def rules_for(action: str, stack: Stack) -> Rules:
