@@ -26,7 +26,7 @@ def plans_for(found: Found, options: Options, purpose: Purpose, jobs: int | None
         plan = Task(targets.pop(0), options, purpose, pending.of_global).run()
         pending.of_global += plan.changes
         yield plan
-    with Workers(worker_count(jobs, len(targets))) as workers:
+    with Workers(worker_count(jobs, len(targets)), len(targets)) as workers:
         for target in targets:
             workers.submit(Task(target, options, purpose, pending.seen_by(target)))
             for plan in workers.finished(wait=pending.holds_a_target(target.root)):

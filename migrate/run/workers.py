@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from ..plans import Plan
     from .tasks import Task
 
-_TASKS_AHEAD_PER_WORKER = 16
+_BATCHES_AHEAD_PER_WORKER = 4
+_LARGEST_BATCH = 8
+"""A worker stands still while its results are fetched, so it gives several at once."""
 _TASKS_WORTH_A_POOL = 8
 _MOST_WORKERS_ON_WINDOWS = 61
 
@@ -54,13 +56,20 @@ def _start_worker() -> None:
     gc.freeze()  # A collection would copy the memory that it shares with the main process.
 
 
+def _run_all(batch: list[Task]) -> list[Plan]:
+    return [task.run() for task in batch]
+
+
 class Workers:
     """With a count of one, or where the system offers no process pool, tasks run in this process."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, tasks: int) -> None:
+        """`tasks` is how many will be submitted."""
         self._count = count
+        self._tasks_to_come = tasks
         self._pool = self._new_pool()
-        self._queue: deque[tuple[Task, Future[Plan] | None]] = deque()
+        self._batch: list[Task] = []
+        self._queue: deque[tuple[list[Task], Future[list[Plan]] | None]] = deque()
 
     def __enter__(self) -> Self:
         return self
@@ -70,42 +79,57 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def submit(self, task: Task) -> None:
-        future = None
-        if self._pool:
-            with suppress(RuntimeError):  # The pool has broken, which `_next` mends.
-                future = self._pool.submit(task.run)
-        self._queue.append((task, future))
+        self._batch.append(task)
+        self._tasks_to_come -= 1
+        # Batches shrink towards the end, so that all workers finish together.
+        size = min(_LARGEST_BATCH, self._tasks_to_come // (self._count * _BATCHES_AHEAD_PER_WORKER))
+        if not self._pool or len(self._batch) >= size:
+            self._close_batch()
 
     def finished(self, *, wait: bool) -> Iterator[Plan]:
         """All plans if `wait`, or else as many as keeps the queue short."""
         ahead = 0
         if self._pool and not wait:
-            ahead = self._count * _TASKS_AHEAD_PER_WORKER
+            ahead = self._count * _BATCHES_AHEAD_PER_WORKER
+        elif self._batch:
+            self._close_batch()
         while len(self._queue) > ahead:
-            yield self._next()
+            yield from self._next()
 
-    def _next(self) -> Plan:
-        task, future = self._queue.popleft()
+    def _close_batch(self) -> None:
+        self._send(self._batch)
+        self._batch = []
+
+    def _send(self, batch: list[Task]) -> None:
+        future = None
+        if self._pool:
+            with suppress(RuntimeError):  # The pool has broken, which `_next` mends.
+                future = self._pool.submit(_run_all, batch)
+        self._queue.append((batch, future))
+
+    def _next(self) -> list[Plan]:
+        batch, future = self._queue.popleft()
         if not self._pool:
-            return task.run()
-        if future and (plan := _result(future)):
-            return plan
-        return self._retried_alone(task)
-
-    def _retried_alone(self, task: Task) -> Plan:
-        """A worker died, perhaps for lack of memory. This shows whether the task is the cause."""
+            return _run_all(batch)
+        if future and (plans := _result(future)):
+            return plans
+        # A worker died, perhaps for lack of memory.
         waiting = [other for other, _ in self._queue]
         self._queue.clear()
         self._restart()
-        if self._pool:  # noqa: SIM108
-            plan = _result(self._pool.submit(task.run))
-        else:
-            plan = task.run()
-        if plan is None:
-            self._restart()
+        plans = [self._tried_alone(task) for task in batch]
         for other in waiting:
-            self.submit(other)
-        return plan or task.crashed("the death of its process")
+            self._send(other)
+        return plans
+
+    def _tried_alone(self, task: Task) -> Plan:
+        """This shows whether the task is what made a worker die."""
+        if not self._pool:
+            return task.run()
+        if plans := _result(self._pool.submit(_run_all, [task])):
+            return plans[0]
+        self._restart()
+        return task.crashed("the death of its process")
 
     def _restart(self) -> None:
         self.__exit__()
@@ -122,7 +146,7 @@ class Workers:
             return None
 
 
-def _result(future: Future[Plan]) -> Plan | None:
+def _result(future: Future[list[Plan]]) -> list[Plan] | None:
     from concurrent.futures import BrokenExecutor
 
     try:

@@ -154,25 +154,26 @@ class MarkdownDocument:
             document._json = self._json.editable_copy()
             document.root = document._json.root
         else:
-            document.root = self.root.copy()
+            document._header = self._header.editable_copy()
+            document.root = document._header.root
         return document
 
     def render(self) -> str:
-        from .yaml_print import print_header, writer_like
-
         if self.root.is_untouched_copy_of(self._as_parsed):
             return self._text
+        from .yaml_print import print_header, writer_like
+
         if self._json:
             header = self._json.render()
         else:
-            writer = writer_like(self._header, self._newline)
-            header = print_header(replace(self._header, root=self.root), writer)
+            writer = writer_like(replace(self._header, root=self._as_parsed), self._newline)
+            header = print_header(self._header, writer)
         return self._bom + self._opening + header + self._closing + self.body
 
     def comments(self) -> list[str]:
         if self._json:
             return []
-        return self._header.comments
+        return list(self._header.comments.values())
 
     def outer_comments(self) -> list[str]:
         return []

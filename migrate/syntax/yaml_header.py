@@ -1,6 +1,7 @@
 """Reads a YAML header as OpenCode does: as it stands, or else with its unquoted colons repaired."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,12 +33,19 @@ class Header:
     """Empty, or ending with a line break."""
     delimiters: Delimiters
     root: Node
-    comments: list[str]
-    last_comments: list[str]
-    """Those that follow the last entry."""
+    comments: dict[int, str]
+    """By position."""
     repaired: bool
     unusual: bool
     """An edit in one place could change what another means."""
+    last_comments: Sequence[str] = ()
+    """In an editable copy, those that follow the last entry."""
+
+    def editable_copy(self) -> "Header":
+        """Only here does each entry know its comments."""
+        root = self.root.copy()
+        last = attach_comments(root, self.text, self.comments)
+        return Header(self.text, self.delimiters, root, self.comments, self.repaired, self.unusual, last)
 
 
 def parse_header(text: str, delimiters: Delimiters) -> Header:
@@ -81,8 +89,5 @@ def _parse(text: str, delimiters: Delimiters, repairs: dict[int, re.Match[str]])
         root = parsed.node
     else:
         raise Unsupported("the header is not a map of `key: value` lines", FIRST_LINE)
-    last_comments = []
-    if cursor.comments:
-        last_comments = attach_comments(root, text, cursor.comments)
     unusual = cursor.unusual or "\t" in text or text.count("\r") != text.count("\r\n")
-    return Header(text, delimiters, root, list(cursor.comments.values()), last_comments, repaired, unusual)
+    return Header(text, delimiters, root, cursor.comments, repaired, unusual)

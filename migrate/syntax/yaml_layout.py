@@ -20,15 +20,16 @@ class Span:
     node: Node
     depends: bool = False
     """Its text means this only while the rest of the header allows: an alias, a `<<`, a repaired value."""
+    # The rest is filled only in an editable copy.
     above: Comments = ()
     beside: Comments = ()
     home: Node | None = None
-    """In an editable copy, the container that it was parsed in."""
+    """The container that it was parsed in."""
     taken: bool = False
 
     def copy_for(self, entry: Entry) -> "Span":
         span = Span(self.start, self.key_end, self.value_start, self.end, self.key, entry.node, self.depends)
-        span.above, span.beside, span.home = self.above, self.beside, entry.parent
+        span.home = entry.parent
         return span
 
     def take_comments(self) -> tuple[Comments, Comments]:

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random
-from statistics import mean
+from statistics import mean, median
 from string import ascii_lowercase
 
 import ocmigrate
@@ -109,11 +109,11 @@ def fleet(bench: Bench) -> Iterator[Row]:
         warm_loads.append(bench.warm_load())
         for build in reversed(bench.builds):
             times[build].append(_bulk_run(build, folder, size).seconds)
-    warm = mean(warm_loads)
-    ours = mean(times.pop(bench.current))
+    warm = median(warm_loads)
+    ours = median(times.pop(bench.current))
     yield _ratio(f"Each of {size:,} set-ups / a warm V2's load of one", ours / size, warm, 1 / 20)
     for build, seconds in times.items():
-        yield _ratio(f"The same {size:,} / {build.name}", ours, mean(seconds), 1)
+        yield _ratio(f"The same {size:,} / {build.name}", ours, median(seconds), 1)
 
 
 def large_fleet(bench: Bench) -> Iterator[Row]:

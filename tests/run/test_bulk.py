@@ -9,7 +9,7 @@ from ocmigrate.disk.discover import discover
 from ocmigrate.disk.reading.load import load_setup
 from ocmigrate.disk.state import journal_entry, private_folder
 from ocmigrate.plans import Options
-from ocmigrate.run import planning
+from ocmigrate.run import planning, workers
 
 from scripts import kill_writes
 from tests.cli.terminals import on_terminal
@@ -32,6 +32,15 @@ def fleet():
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif"])
 def test_output_is_the_same_on_any_number_of_cores(cli, fleet, form):
     assert cli("-r", "--format", form, "--jobs", "1") == cli("-r", "--format", form, "--jobs", "3")
+
+
+def test_a_project_inside_another_waits_for_an_unfinished_batch(cli):
+    for number in range(40):
+        project(f"p{number:02}")
+    project("p01/inner")
+    on_one_core = cli("-r", "--format", "json", "--jobs", "1")
+    assert len(on_one_core.statuses) == 41
+    assert cli("-r", "--format", "json", "--jobs", "2") == on_one_core
 
 
 def record_listings(monkeypatch):
@@ -88,7 +97,9 @@ def test_one_failure_does_not_stop_the_rest_and_a_rerun_takes_what_is_left(cli, 
 
 @forking
 @pytest.mark.parametrize(("fault", "jobs"), [("exception", 1), ("exception", 2), ("death", 2)])
-def test_a_fault_in_ocmigrate_fails_only_its_project(cli, fleet, monkeypatch, fault, jobs):
+@pytest.mark.parametrize("batches_ahead", [1, 4])  # With one, the faulty project shares a batch.
+def test_a_fault_in_ocmigrate_fails_only_its_project(cli, fleet, monkeypatch, fault, jobs, batches_ahead):
+    monkeypatch.setattr(workers, "_BATCHES_AHEAD_PER_WORKER", batches_ahead)
     plan_target = planning.plan_target
 
     def faulty(target, *rest):
