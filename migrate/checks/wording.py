@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from ..findings import Finding
 from ..models.rules import Agent
+from ..opencode.permissions import permission_facts
 from ..setups import Setup
 
 _PRESENT = {"allow": "allows", "ask": "asks about", "deny": "denies"}
 _PAST = {"allow": "allowed", "ask": "asked about", "deny": "denied"}
 _MOST_NAMES = 4
+_FIELDS_OF_BOTH_VERSIONS = ("description", "model", "color")
 
 
 def present_verb(effect: str) -> str:
@@ -78,10 +80,24 @@ def standing_for(finding: Finding, others: Iterable[Finding]) -> Finding:
 
 
 def change_of_agent(before: Agent, after: Agent) -> str:
-    """A sentence on its mode or prompt, or nothing if they are as they were."""
+    """A sentence on its mode, prompt or forgotten fields, or nothing if they are as they were."""
     if after.mode != before.mode:
         return f"{before.name} had the mode {before.mode} in V1, and has {after.mode} in V2."
     # The path in a `{file:}` is respelt when the prompt moves to another folder.
     if before.prompt and after.prompt != before.prompt and "{file:" not in before.prompt:
         return f"V2 takes the prompt of {before.name} from another file than V1 did."
+    if after.is_revived and (forgotten := _forgotten_fields(before, after)):
+        return f"An earlier file switches {before.name} off, so V2 forgets its {', '.join(forgotten)}."
     return ""
+
+
+def _forgotten_fields(before: Agent, after: Agent) -> list[str]:
+    had = _fields_of(before)
+    if before.name in permission_facts().v1.agents:
+        had.add("description")
+    return sorted(had - _fields_of(after))
+
+
+def _fields_of(agent: Agent) -> set[str]:
+    nodes = [entry.node if entry else source.document.root for source, entry in agent.definitions]
+    return {key for key in _FIELDS_OF_BOTH_VERSIONS if any(node.get(key) for node in nodes)}

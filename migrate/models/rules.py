@@ -88,6 +88,8 @@ class Agent:
     """Lowest first."""
     prompt: str | None = None
     hidden: bool = False
+    is_revived: bool = False
+    """V2 has forgotten all that came before a definition which switches it off, even what is built in."""
     spawned: tuple[Block, ...] = ()
     """What V1 adds while the agent runs as a subagent."""
     also: tuple[tuple[Block, ...], ...] = ()

@@ -106,8 +106,9 @@ def _build_agents(
             reading.disabled[name] = definition.source, switch
             continue
         # Any later layer revives an agent, with nothing of what it had before.
-        reading.disabled.pop(name, None)
         agent = reading.agents.setdefault(name, Agent(name, "primary", (shipped.defaults, top)))
+        if reading.disabled.pop(name, None):
+            agent.is_revived = True
         agent.blocks += (_block_of(definition, release, native_blocks),)
         _add_fields(agent, definition)
     for agent in reading.agents.values():

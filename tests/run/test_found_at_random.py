@@ -1,8 +1,10 @@
 """Small forms of the random set-ups in which real V2 decided otherwise than real V1, with no finding."""
 
 import json
+from pathlib import Path
 
 import ocmigrate
+import pytest
 from ocmigrate import Options
 
 from tests.run.test_sources import ASK_EDIT, DEPLOYER, GIT, GLOBAL, OUTSIDE, lay_out, migrate, on_v2, only
@@ -140,3 +142,29 @@ def test_general_that_a_folder_above_made_primary_is_said_to_delegate_no_more(la
     lay_out({"work/.opencode/agent/general.md": markdown("mode: all")})
     lay_out({"work/app/opencode.json": ASK_EDIT})
     assert ("general", ("subagent", "*", "deny")) in decisions("global-narrower", migrate("work/app"))
+
+
+def test_an_agent_that_the_project_switches_on_again_gets_its_global_rules_restated(lay_out):
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {"review": {"disable": True}}}})
+    lay_out({f"{GLOBAL}/agent/review.md": markdown("permission:\n  skill: ask")})
+    lay_out({**GIT, "project/opencode.json": {"agent": {"review": {"disable": False}}}})
+    migrate("project", include_global=True, options=RESTATING)
+    rules = json.loads(Path("project/opencode.json").read_text())["agents"]["review"]["permissions"]
+    assert {"action": "skill", "resource": "*", "effect": "ask"} in rules
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "forgotten"),
+    [("general", {}, "description"), ("review", {"model": "a/b", "color": "#112233"}, "color, model")],
+)
+def test_what_v2_forgets_of_an_agent_that_is_switched_on_again_is_named(lay_out, name, written, forgotten):
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {name: {**written, "disable": True}}}})
+    lay_out({**GIT, "project/opencode.json": {"agent": {name: {"disable": False, "mode": "subagent"}}}})
+    assert only("agent-differs", migrate("project")).detail.endswith(f"V2 forgets its {forgotten}.")
+
+
+def test_an_agent_that_is_switched_on_again_in_full_has_lost_nothing(lay_out):
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {"general": {"disable": True}}}})
+    general = {"disable": False, "mode": "subagent", "description": "Helps."}
+    lay_out({**GIT, "project/opencode.json": {"agent": {"general": general}}})
+    assert "agent-differs" not in [finding.code for finding in migrate("project")]

@@ -22,7 +22,7 @@ class PresentLists:
         own: list[PermissionBlock] = []
         if agent:
             for definition in self.layers.definitions.in_v2_order(agent, self.start, personal=personal):
-                if definition.switches_off:
+                if self.layers.definitions.will_switch_off(definition):
                     own.clear()
                 else:
                     own.append(self.layers.agent_block(definition))
@@ -43,7 +43,7 @@ class PresentLists:
         """V2 forgets these too at a `disabled: true`."""
         if agent:
             definitions = self.layers.definitions.in_v2_order(agent, self.start, personal=personal)
-            if any(definition.switches_off for definition in definitions):
+            if any(map(self.layers.definitions.will_switch_off, definitions)):
                 return built_in(None)
         return built_in(agent)
 
