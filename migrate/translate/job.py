@@ -8,7 +8,7 @@ from ..findings import NO_DATA, Finding, FindingData
 from ..masking import show
 from ..plans import Options
 from ..setups import Place, Setup, Source
-from ..syntax.tree import Entry
+from ..syntax.tree import Entry, Node
 from .drafts import AgentDefinition, Draft
 from .layer_order import Position, v1_position, v2_position
 
@@ -75,6 +75,7 @@ class Job:
         # Config files are looked up for every agent, which must not mean a search through all agents.
         self._configs = [draft for draft in self.drafts if draft.source.kind == "config"]
         self._stacks: dict[tuple[str, tuple[str, ...], _Order], list[Draft]] = {}
+        self._upcoming_by_path = {source.path: source for source in self.upcoming}
 
     def of_kind(self, *kinds: str) -> list[Draft]:
         """The drafts of these kinds, the user's own layers included."""
@@ -101,6 +102,17 @@ class Job:
             read = [draft for draft in applying if position(draft.source) is not None]
             self._stacks[key] = sorted(read, key=lambda draft: position(draft.source) or ())
         return list(self._stacks[key])
+
+    def once_migrated(self, draft: Draft, agent: str | None) -> Node | None:
+        """An agent's map, or else the top level, in a file of the user's own that this run makes native."""
+        source = self._upcoming_by_path.get(draft.source.path)
+        if source is None or source.text == draft.source.text or self.options.keep_v1:
+            return None
+        root = source.document.root
+        if agent is None or source.kind != "config":
+            return root
+        entry = root.get("agents", agent)
+        return entry.node if entry else None
 
     def config_at(self, start: str, *, after: Draft | None = None) -> Draft:
         """The first config file of a start folder that V2 reads (later than `after`), created if need be."""

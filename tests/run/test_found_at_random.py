@@ -168,3 +168,11 @@ def test_an_agent_that_is_switched_on_again_in_full_has_lost_nothing(lay_out):
     general = {"disable": False, "mode": "subagent", "description": "Helps."}
     lay_out({**GIT, "project/opencode.json": {"agent": {"general": general}}})
     assert "agent-differs" not in [finding.code for finding in migrate("project")]
+
+
+def test_the_guard_is_written_where_a_migrated_global_agent_opens_the_shell(lay_out):
+    explore = {"permission": {"external_directory": "ask", "s*": "deny"}}
+    lay_out({f"{GLOBAL}/opencode.json": {"agent": {"explore": explore}}})
+    lay_out({**GIT, "project/opencode.json": {"permission": {"*": "ask"}}})
+    migrate("project", include_global=True, options=RESTATING)
+    assert Path("project/.opencode/v1-bridge/behaviours/guard-shell-paths.js").exists()

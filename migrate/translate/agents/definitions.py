@@ -55,13 +55,9 @@ class AgentIndex:
 
     def will_switch_off(self, definition: AgentDefinition) -> bool:
         """On V2. Migrating the user's own layers repeats a `disable` in the definition that V2 reads last."""
-        if definition.switches_off or not definition.draft.personal:
-            return definition.switches_off
-        path: tuple[str, ...] = ("disabled",)
-        if definition.entry:
-            path = ("agents", definition.name, "disabled")
-        later = [source for source in self.job.upcoming if source.path == definition.draft.source.path]
-        return any(source.document.root.value_at(*path) is True for source in later)
+        if migrated := self.job.once_migrated(definition.draft, definition.name):
+            return migrated.value_at("disabled") is True
+        return definition.switches_off
 
     def uses_v1_dialect(self, name: str, start: str) -> bool:
         return any(definition.dialect == "v1" for definition in self.in_v2_order(name, start))

@@ -151,8 +151,8 @@ class _Guards:
     def _summary_of(self, block: PermissionBlock) -> _Summary:
         if block not in self._summaries:
             placed = self._placed.get(block) or list(self._read(block))
-            if block.draft.personal:  # Its own migration keeps a wildcard such as `s*` off the shell.
-                shell = list(meaning_of(block.in_output_order()).get("shell", ()))
+            if block.draft.personal:
+                shell = self._personal_shell_rules(block)
             else:
                 shell = [one.rule for one in placed if matches(one.rule.action, "shell")]
             outside = [one for one in placed if matches(one.rule.action, _OUTSIDE)]
@@ -165,6 +165,14 @@ class _Guards:
                 replaces_fences=any(one.rule.resource == "*" for one in outside),
             )
         return self._summaries[block]
+
+    def _personal_shell_rules(self, block: PermissionBlock) -> list[NativeRule]:
+        """Its own migration keeps a wildcard such as `s*` off the shell, by rules that may open that."""
+        migrated = self.job.once_migrated(block.draft, block.agent)
+        if migrated is None:
+            return list(meaning_of(block.in_output_order()).get("shell", ()))
+        clauses = PermissionBlock(block.draft, migrated, block.agent).native
+        return [NativeRule("shell", one.pattern, one.effect) for one in clauses if matches(one.key, "shell")]
 
     def is_kept(self, name: str, start: str) -> bool:
         """By the layer of that start folder, or by one above it."""
