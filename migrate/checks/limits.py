@@ -108,6 +108,6 @@ def _deciding(agent: Agent, calls: Calls, home: str) -> Sequence[tuple[str, Rule
 
 @lru_cache(maxsize=1 << 12)
 def _fits_a_file_command(pattern: str) -> bool:
-    if "=" in pattern and re.match(r"\w+=", pattern):
+    if re.match(r"\w+=", pattern):
         return True
     return any(remainders(pattern, f"{name} ") for name in file_commands_for(pattern[:1]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ..opencode.checker.tools import unchecked_on_v2, v2_actions
@@ -124,7 +125,9 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
     """Whether V1's rules may restrict `../x` more than `../a/x`."""
     strictest = 0
     for block in blocks:
-        for rule, rests in _rests_by_rule(block, calls, home):
+        pairs = zip(*project([block], calls, home), strict=True)
+        for rule, of_rule in groupby(pairs, key=lambda pair: pair[1]):
+            rests = tuple([rest for (rest, _), _ in of_rule])
             may_lift = STRICTNESS.get(rule.effect, 0) < strictest
             looks_at_folders = block.version == 1 and not goes_by_name(rests)
             if looks_at_folders and (may_lift or not holds_further_down(rests)):
@@ -133,18 +136,6 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
                 strictest = 0
             strictest = max(strictest, STRICTNESS.get(rule.effect, STRICTNESS["deny"]))
     return False
-
-
-def _rests_by_rule(block: Block, calls: Calls, home: str) -> list[tuple[Rule, tuple[str, ...]]]:
-    """What is left of each rule's pattern after the prefix of these calls."""
-    found: list[tuple[Rule, tuple[str, ...]]] = []
-    decisions, rules = project((block,), calls, home)
-    for (rest, _), rule in zip(decisions, rules, strict=True):
-        if found and found[-1][0] == rule:
-            found[-1] = rule, (*found[-1][1], rest)
-        else:
-            found.append((rule, (rest,)))
-    return found
 
 
 def all_calls(

@@ -103,10 +103,7 @@ class Node:
 
     def live_entries(self) -> list[Entry]:
         """In the order of the file, repeated keys included."""
-        for entry in self.entries:
-            if entry.state != "live":
-                return [entry for entry in self.entries if entry.state == "live"]
-        return [*self.entries]
+        return [entry for entry in self.entries if entry.state == "live"]
 
     def _members_by_key(self) -> dict[str, Entry]:
         by_key = {}
