@@ -10,7 +10,7 @@ import pytest
 from ocmigrate.live.model import Call
 
 from tests.support import read_tree
-from tests.translate.plugins.driving import listed, play_titled, wait_for_text
+from tests.translate.plugins.driving import listed, play_titled, wait_for_text, wait_for_tool
 
 CASES = sorted((Path(__file__).parents[2] / "cases" / "plugins").iterdir())
 
@@ -36,7 +36,9 @@ def test_case(case, v2, model, tmp_path, monkeypatch):
     assert {name for name in before if before[name] != after.get(name)} <= {"opencode.json"}
 
     earlier = len(v2.log())
-    v2.mcp_servers(project)
+    v2.agents(project)
+    for tool in steps.get("mcp_tools", ()):
+        wait_for_tool(v2, project, model, tool)
     calls = [Call(*call) for call in steps["calls"] + steps.get("v2_calls", [])]
     script = model.script(*calls)
     if "other" in steps:

@@ -12,6 +12,7 @@ from ocmigrate.live.on_v1.server import V1Server
 from ocmigrate.live.v2 import V2Server
 
 from tests.support import run, write_tree
+from tests.translate.plugins.driving import wait_for_tool
 
 TRACKER = Path(__file__).parents[2] / "cases" / "remedies" / "tracker.py"
 PICTURE = base64.b64decode(
@@ -89,11 +90,5 @@ def test_v2_does_what_v1_did(v2_program, on_v1, model, tmp_path, monkeypatch):
     project = write_setup(folder, model.url)
     assert run(monkeypatch, project, "--write", "--global", ".", home=folder / "home").code == 0
     with V2Server(v2_program, folder / "home", environment=ENVIRONMENT) as server:
-
-        def offers_the_servers_tool():
-            script = model.script()
-            server.play(project, "build", script, model, "local/m")
-            return "tracker_next" in script.requests[0].tools
-
-        server.wait_for(offers_the_servers_tool, "the server's tool")  # It comes a moment after "connected".
+        wait_for_tool(server, project, model, "tracker_next", "local/m")
         assert observed(server, project, model, "path") == on_v1

@@ -25,6 +25,17 @@ def results(server, project, model, *calls):
     return [call.result for call in made]
 
 
+def wait_for_tool(server, project, model, name, chosen="scripted/m"):
+    """V2 tells the model of an MCP server's tools a moment after it calls the server connected."""
+
+    def is_offered():
+        script = model.script()
+        server.play(project, "build", script, model, chosen)
+        return name in script.requests[0].tools or name in script.requests[0].text("system", "user")
+
+    server.wait_for(is_offered, f"the tool {name}")
+
+
 def wait_for_text(server, path, text):
     server.wait_for(lambda: path.exists() and text in path.read_text(), f"{text} in {path.name}")
 
