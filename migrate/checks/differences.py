@@ -1,6 +1,6 @@
 """A difference between two readings of one agent, and whether the promise excepts it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..models.calls import NO_SERVERS_RESOURCE, Calls
@@ -43,6 +43,7 @@ class Difference(NamedTuple):
         return self._replace(text="")
 
 
+@lru_cache(maxsize=64)
 def is_wider(before: str, after: str) -> bool:
     """An effect that comes from the environment is taken to be whichever is worse."""
     strictness_before = STRICTNESS.get(before, STRICTNESS["deny"])

@@ -66,10 +66,10 @@ def _same_in_order(one: Node, other: Node) -> bool:
 
 def _lost_comment_lines(inputs: Sequence[Source], output: Source) -> list[str]:
     """Line by line, since a comment that moves is indented anew."""
-    lines: Counter[str] = Counter()
-    for source in inputs:
-        for comment in source.document.comments():
-            lines.update(map(str.strip, comment.splitlines()))
+    comments = [comment for source in inputs for comment in source.document.comments()]
+    if not comments:
+        return []
+    lines = Counter(map(str.strip, "\n".join(comments).splitlines()))
     return [line for line, count in lines.items() if output.text.count(line) < count]
 
 

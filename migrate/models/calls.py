@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from ..opencode.checker.tools import unchecked_on_v2, v2_actions
@@ -16,6 +17,7 @@ from .paths.outside_files import (
     goes_by_name,
     holds_further_down,
     is_top,
+    telling_patterns,
     with_split,
 )
 from .rules import STRICTNESS, Block, Rule, Version
@@ -123,10 +125,12 @@ def in_any_parent(calls: Calls, before: Sequence[Sequence[Block]], home: str) ->
 
 def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) -> bool:
     """Whether V1's rules may restrict `../x` more than `../a/x`."""
+    if 1 not in map(attrgetter("version"), blocks):
+        return False
     strictest = 0
     for block in blocks:
         pairs = zip(*project([block], calls, home), strict=True)
-        for rule, of_rule in groupby(pairs, key=lambda pair: pair[1]):
+        for rule, of_rule in groupby(pairs, key=itemgetter(1)):
             rests = tuple([rest for (rest, _), _ in of_rule])
             may_lift = STRICTNESS.get(rule.effect, 0) < strictest
             looks_at_folders = block.version == 1 and not goes_by_name(rests)
@@ -169,8 +173,15 @@ def _outside_file_calls(blocks: Collection[Block], parents: Sequence[Parent]) ->
     for action in ("read", "edit"):
         written = {rule.resource for by_action in indexes for rule in by_action.get(action, ())}
         patterns = {plain for pattern in written for plain in plain_patterns(pattern)}
-        for parent in distinct_parents(patterns, parents):
-            yield outside_paths(action, parent)
+        yield from _outside_paths_told_apart(action, telling_patterns(patterns), tuple(parents))
+
+
+@lru_cache(maxsize=256)
+def _outside_paths_told_apart(
+    action: str, telling: tuple[str, ...], parents: tuple[Parent, ...]
+) -> tuple[Calls, ...]:
+    """Most projects have only the built-in patterns for them."""
+    return tuple(outside_paths(action, parent) for parent in distinct_parents(telling, parents))
 
 
 def _resource_calls(v1_patterns: Iterable[str], servers: Sequence[str]) -> Iterator[Calls]:
@@ -217,19 +228,22 @@ class Concerns:
 
     def __init__(self, kinds: Sequence[Calls]) -> None:
         self.kinds = kinds
-        self._actions = {1: [calls.v1_action for calls in kinds], 2: [calls.v2_action for calls in kinds]}
-        self._positions: dict[Block, list[int]] = {}
+        self._positions: dict[Version, dict[str, list[int]]] = {1: {}, 2: {}}
+        for at, calls in enumerate(kinds):
+            self._positions[1].setdefault(calls.v1_action, []).append(at)
+            self._positions[2].setdefault(calls.v2_action, []).append(at)
+        self._by_kind: dict[tuple[Block, ...], list[tuple[Block, ...]]] = {(): [()] * len(kinds)}
+        """Agents' lists begin alike, so each beginning is sorted once."""
 
-    def by_kind(self, blocks: Sequence[Block]) -> list[tuple[Block, ...]]:
-        by_kind: list[tuple[Block, ...]] = [()] * len(self.kinds)
-        for block in blocks:
-            if block not in self._positions:
-                by_action = block.by_action or _index(block)
-                actions = enumerate(self._actions[block.version])
-                self._positions[block] = [at for at, action in actions if action in by_action]
-            alone = (block,)
-            for at in self._positions[block]:
-                by_kind[at] += alone
+    def by_kind(self, blocks: tuple[Block, ...]) -> list[tuple[Block, ...]]:
+        by_kind = self._by_kind.get(blocks)
+        if by_kind is None:
+            last = blocks[-1]
+            by_kind = self._by_kind[blocks] = self.by_kind(blocks[:-1]).copy()
+            positions = self._positions[last.version]
+            for action in last.by_action or _index(last):
+                for at in positions.get(action, ()):
+                    by_kind[at] += (last,)
         return by_kind
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..opencode.behaviours import V1_RULES
 from ..opencode.permissions import BuiltInRule, permission_facts
 from ..opencode.releases import Release, v2_releases
-from ..setups import Setup, Source
+from ..setups import Setup, Source, once_for_each_setup
 from ..syntax.tree import Node
 from .guards import loaded_guards
 from .rules import Agent, Block, Reading, Rule, Unread, built_in
@@ -46,9 +46,8 @@ def _read(setup: Setup, start: str, release: Release, native_blocks: _NativeBloc
     reading = Reading({}, {})
     top_rules: list[Rule] = []
     definitions: list[V2Definition] = []
-    sources = v2_stack(setup, start)
-    reading.guards = loaded_guards(setup.files, sources)
-    for source in sources:
+    reading.guards = _guards_at(setup, start)
+    for source in v2_stack(setup, start):
         if source.kind == "config":
             top_rules += top_level_rules(source, release)
             definitions += _read_config(source, reading)
@@ -62,6 +61,12 @@ def _read(setup: Setup, start: str, release: Release, native_blocks: _NativeBloc
 
         add_held_rules(reading, setup.files)
     return reading
+
+
+@once_for_each_setup
+def _guards_at(setup: Setup, start: str) -> dict[str, list[str]]:
+    """The same on every release."""
+    return loaded_guards(setup.files, v2_stack(setup, start))
 
 
 def _read_config(source: Source, reading: Reading) -> list[V2Definition]:

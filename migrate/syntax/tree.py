@@ -107,12 +107,10 @@ class Node:
 
     def _members_by_key(self) -> dict[str, Entry]:
         by_key = {}
-        has_numbers = False
         for entry in self.entries:
             if entry.state == "live":
                 by_key[entry.key] = entry
-                has_numbers = has_numbers or entry.key.isdigit()
-        if not has_numbers:
+        if not any(map(str.isdigit, by_key)):
             return by_key
         numbered = [
             key for key in by_key if re.fullmatch(_ARRAY_INDEX, key) and int(key) <= _LAST_ARRAY_INDEX
@@ -203,7 +201,7 @@ class Node:
         if self.kind == "scalar":
             return self.value
         if self.kind == "list":
-            return [entry.node.plain() for entry in self.live_entries()]
+            return [entry.node.plain() for entry in self.entries if entry.state == "live"]
         return {entry.key: entry.node.plain() for entry in self.members()}
 
     def walk(self) -> list[Entry]:

@@ -7,6 +7,7 @@ from ..setups import Source
 from ..syntax.documents import Document
 from ..syntax.tree import Entry, Node
 from .dialects import Dialect
+from .layer_order import v1_position
 
 Origin = Literal["agent", "mode", "agents", "file"]
 """The top-level key under which an agent was written, or `file` for markdown."""
@@ -19,6 +20,7 @@ class Draft:
         self.source = source
         self.personal = source.personal
         """Context from the user's own layers. Edits to it are never written, nor its findings shown."""
+        self.is_read_by_v1 = v1_position(source) is not None
         self.document = _document_to_edit(source)
         self.root: Node = self.document.root
         self.path = source.path

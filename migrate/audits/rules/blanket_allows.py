@@ -4,31 +4,39 @@ from collections.abc import Iterator, Sequence
 
 from ...checks.wording import counted
 from ...findings import Finding
-from ...models.rules import Reading, Rule
+from ...models.rules import Block, Reading, Rule
 from ...opencode.patterns import matches
 
 
 def blanket_allows(reading: Reading) -> Iterator[Finding]:
-    seen = set()
+    seen: set[Rule] = set()
+    examined: set[Block] = set()
     for agent in reading.agents.values():
         lower: list[Rule] = []
         for block in agent.blocks:
             if block.level not in ("top", "agent"):
                 continue
-            for index, rule in enumerate(block.rules):
-                if rule.effect == "allow" and rule.resource == "*" and not rule.personal and rule not in seen:
-                    seen.add(rule)
-                    yield from _cancelling(rule, lower, block.rules[:index], block.rules[index + 1 :])
+            if block not in examined:
+                examined.add(block)
+                yield from _in_block(block.rules, lower, seen)
             lower += block.rules
+
+
+def _in_block(rules: Sequence[Rule], lower: Sequence[Rule], seen: set[Rule]) -> Iterator[Finding]:
+    restricted = {rule.action for rule in lower if rule.effect != "allow"}
+    for index, rule in enumerate(rules):
+        if rule.effect != "allow":
+            restricted.add(rule.action)
+        elif rule.resource == "*" and not rule.personal and rule not in seen:
+            seen.add(rule)
+            if any(matches(rule.action, action) for action in restricted):
+                yield from _cancelling(rule, lower, rules[:index], rules[index + 1 :])
 
 
 def _cancelling(
     allow: Rule, lower: Sequence[Rule], earlier: Sequence[Rule], later: Sequence[Rule]
 ) -> Iterator[Finding]:
     """`lower` holds the rules of the blocks below; `earlier` and `later` those of the allow's own."""
-    actions = {rule.action for rule in (*lower, *earlier) if rule.effect != "allow"}
-    if not any(matches(allow.action, action) for action in actions):
-        return
     repeated = {_calls_of(rule) for rule in later}
 
     def is_cancelled(rule: Rule) -> bool:

@@ -39,9 +39,13 @@ def real_parents(setup: Setup) -> list[Parent]:
     return [Parent(height, "/".join(names[:-height]) + "/") for height in range(1, len(names))]
 
 
-def distinct_parents(patterns: Collection[str], known: Sequence[Parent]) -> list[Parent]:
+def telling_patterns(patterns: Collection[str]) -> tuple[str, ...]:
+    """Those that may match otherwise under one parent than under another."""
+    return tuple(sorted(filter(_may_tell_parents_apart, patterns)))
+
+
+def distinct_parents(telling: Sequence[str], known: Sequence[Parent]) -> list[Parent]:
     """The tops of the disk, a folder below one, and the known parents, where the patterns differ on them."""
-    telling = sorted(pattern for pattern in patterns if _may_tell_parents_apart(pattern))
     paths = ["/", _SOME_FOLDER, *_drives(telling)]
     highest = max(map(_highest_parent, telling), default=1)
     candidates = [Parent(height, path) for height in range(1, highest + 1) for path in paths]

@@ -40,7 +40,7 @@ class AgentIndex:
 
     def in_v1_order(self, name: str, start: str, *, personal: bool = False) -> list[AgentDefinition]:
         applying = self.in_v2_order(name, start, personal=personal)
-        read = [definition for definition in applying if v1_position(definition.draft.source)]
+        read = [definition for definition in applying if definition.draft.is_read_by_v1]
         if len(read) < 2:
             return read
         drafts_with_mode = {definition.draft for definition in read if definition.origin == "mode"}

@@ -1,6 +1,7 @@
 """The lists that V2 would build in one start folder from the blocks as they stand, and adding to them."""
 
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 
 from ...opencode.permissions import permission_facts
 from ..layer_order import is_read_by_v2
@@ -18,34 +19,34 @@ class PresentLists:
         self._outputs: dict[PermissionBlock, RulesByAction] = {}
 
     def blocks(self, agent: str | None, *, personal: bool = False) -> list[PermissionBlock]:
-        """Those that V2 joins. It forgets an agent's earlier blocks at a `disabled: true`."""
-        own: list[PermissionBlock] = []
-        if agent:
-            for definition in self.layers.definitions.in_v2_order(agent, self.start, personal=personal):
-                if self.layers.definitions.will_switch_off(definition):
-                    own.clear()
-                else:
-                    own.append(self.layers.agent_block(definition))
-        blocks = self.layers.v2_blocks(self.start, None, personal=personal) + own
-        if personal:
-            return [block for block in blocks if is_read_by_v2(block.draft.source, self.layers.job.setup)]
+        _, blocks = self._joined_by_v2(agent, personal=personal)
         return blocks
 
+    def _joined_by_v2(self, agent: str | None, *, personal: bool) -> tuple[RulesByAction, list[PermissionBlock]]:
+        """The built-in rules, and the blocks. V2 forgets an agent's earlier ones at a `disabled: true`."""
+        layers = self.layers
+        shipped = built_in(agent)
+        own: list[PermissionBlock] = []
+        if agent:
+            for definition in layers.definitions.in_v2_order(agent, self.start, personal=personal):
+                if layers.definitions.will_switch_off(definition):
+                    shipped = built_in(None)
+                    own.clear()
+                else:
+                    own.append(layers.agent_block(definition))
+        blocks = layers.v2_blocks(self.start, None, personal=personal) + own
+        if personal:
+            blocks = [block for block in blocks if is_read_by_v2(block.draft.source, layers.job.setup)]
+        return shipped, blocks
+
     def stack(self, agent: str | None, *, personal: bool = False) -> Stack:
-        stack = [self._built_in(agent, personal=personal)]
-        for block in self.blocks(agent, personal=personal):
+        shipped, blocks = self._joined_by_v2(agent, personal=personal)
+        stack = [shipped]
+        for block in blocks:
             if block not in self._outputs:
                 self._outputs[block] = split_by_action(block.output())
             stack.append(self._outputs[block])
         return stack
-
-    def _built_in(self, agent: str | None, *, personal: bool) -> RulesByAction:
-        """V2 forgets these too at a `disabled: true`."""
-        if agent:
-            definitions = self.layers.definitions.in_v2_order(agent, self.start, personal=personal)
-            if any(map(self.layers.definitions.will_switch_off, definitions)):
-                return built_in(None)
-        return built_in(agent)
 
     def last_block(self, agent: str | None) -> PermissionBlock:
         """A block that belongs to the start folder and that V2 reads last, added if need be."""
@@ -96,9 +97,11 @@ class PresentLists:
         at_first = joined(self.stack(agent, personal=personal))
         lists = at_first
         wanted_lists = [joined(stack) for stack in wanted]
+        if wanted_lists.count(lists) == len(wanted_lists):
+            return []
         for action in actions():
             present = lists[action]
-            targets = [by_action[action] for by_action in wanted_lists]
+            targets = list(map(itemgetter(action), wanted_lists))
             if targets.count(present) == len(targets):
                 continue
             ceiling = []

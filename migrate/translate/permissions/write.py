@@ -136,7 +136,6 @@ class _ListWriter:
         else:
             clause.entry.retire(*heirs)
         first = heirs[0]
-        resource = first.node.get("resource")
-        if first.beside and resource and not self.compact:
+        if first.beside and not self.compact and (resource := first.node.get("resource")):
             resource.beside = (*resource.beside, *first.beside)
             first.beside = ()
