@@ -11,6 +11,7 @@ from .plans import Unproved
 from .syntax.documents import Document, parse_document
 
 SourceKind = Literal["config", "agent", "mode", "command", "skill"]
+ANY_HOME = "/home/user"
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -169,7 +170,7 @@ class Setup:
     """The subject is the global folder, or is laid out like it. Its place has the start ""."""
     is_global: bool = False
     """The subject is this user's own global folder."""
-    home: str = "/home/user"
+    home: str = ANY_HOME
     """What `~` stands for. It is never written into a file."""
     below_home: bool = False
     """V2 reads `~/.opencode` only as one of the folders above a project."""

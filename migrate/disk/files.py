@@ -73,7 +73,7 @@ class DiskFiles:
     """
 
     def __init__(self, target: Target, pending: Sequence[Change] = ()) -> None:
-        self._target = target
+        self.target = target
         self._root = str(target.root)
         self._inside_root = os.path.join(self._root, "")
         # A project can hold a folder that is really called ~, usually by accident.
@@ -89,6 +89,14 @@ class DiskFiles:
         self._listings: dict[str, list[str]] = {}
         self._absent: set[str] = set()
         """Paths with no folder on disk. Most questions are about generated files, in a folder yet to come."""
+
+    def after(self, pending: Sequence[Change]) -> "DiskFiles":
+        """The disk as it would be with these changes, and no others. What is known of it is shared."""
+        if not pending and not self._pending:
+            return self
+        files = DiskFiles(self.target, pending)
+        files._real_paths, files._own_modes, files._absent = self._real_paths, self._own_modes, self._absent
+        return files
 
     def spell(self, path: Path) -> str:
         """An outside path as `Source.path` has it."""
@@ -241,9 +249,10 @@ class DiskFiles:
     def _listing(self, folder: str) -> list[str]:
         located = self._where(folder)
         names = set(self._names_on_disk(located))
+        inside = located + os.sep
         for path, change in self._pending.items():
-            if path.startswith(located + os.sep):
-                name, _, deeper = path[len(located) + 1 :].partition(os.sep)
+            if path.startswith(inside):
+                name, _, deeper = path.removeprefix(inside).partition(os.sep)
                 if change:
                     names.add(name)
                 elif not deeper:
@@ -251,6 +260,8 @@ class DiskFiles:
         return sorted(map(as_text, names))
 
     def _names_on_disk(self, located: str) -> list[str]:
+        if stat.S_ISREG(self._own_modes.get(located, 0)):
+            return []
         if located not in self._absent and not self._lacks_its_folder(located):
             try:
                 return os.listdir(located)
@@ -271,8 +282,19 @@ class DiskFiles:
             return {}
         rules = {}
         for real, rule in self._repositories.ignored(by_real_path).items():
-            rules[by_real_path[real]] = rule._replace(file=file_name(Path(rule.file), self._target.root))
+            rules[by_real_path[real]] = rule._replace(file=file_name(Path(rule.file), self.target.root))
         return rules
+
+    @cached_property
+    def depth_below_home(self) -> int | None:
+        """How many folders the root lies below this user's home. None if it lies elsewhere."""
+        home = home_folder()
+        if home is None:
+            return None
+        real_home = Path(self._without_links_on_disk(os.path.abspath(home)))
+        if not self.target.root.is_relative_to(real_home):
+            return None
+        return len(self.target.root.parts) - len(real_home.parts)
 
     @cached_property
     def _repositories(self) -> "Repositories":
@@ -282,14 +304,14 @@ class DiskFiles:
 
     def given(self, path: str) -> bool:
         """Whether a path is among those that the user named."""
-        if not self._target.only:
+        if not self.target.only:
             return True
         for spelling in (self.real_path(path, last=False), self.real_path(path)):
-            if any(Path(spelling).is_relative_to(allowed) for allowed in self._target.only):
+            if any(Path(spelling).is_relative_to(allowed) for allowed in self.target.only):
                 return True
         return False
 
     def leads_outside(self, path: str, *, last: bool = True) -> bool:
-        if self._target.kind == "global":  # Dotfile managers build it from links, which are written through.
+        if self.target.kind == "global":  # Dotfile managers build it from links, which are written through.
             return not Path(os.path.normpath(self.locate(path))).is_relative_to(self._root)
         return not (self.real_path(path, last=last) + os.sep).startswith(self._inside_root)

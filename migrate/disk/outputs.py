@@ -146,7 +146,8 @@ class _OutputCollector:
             change = replace(as_it_is(real, self._old_contents.get(path)), after=content)
         else:
             change = Change(Path(self._files.real_path(path)), None, content)
-        if self._by_real_path.setdefault(change.path, change) != change:
+        earlier = self._by_real_path.setdefault(change.path, change)
+        if earlier is not change and earlier != change:
             detail = "Links make it part of two layers, which need different changes."
             self._outputs.findings.append(Finding("link-conflict", path, 1, None, detail))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..opencode.locations import home_folder
+from ..opencode.locations import home_folder, joined_path
 
 RUN_NAME = r"[0-9]{8}-[0-9]{6}-[0-9]{6}"
 UNDONE_MARK = "undone"
@@ -21,11 +21,11 @@ class NoHomeError(OSError):
 def state_folder() -> Path:
     state_home = os.environ.get("XDG_STATE_HOME", "")
     if os.path.isabs(state_home):
-        return Path(state_home, "ocmigrate")
+        return joined_path(state_home, "ocmigrate")
     home = home_folder()
     if home is None:
         raise NoHomeError("There is no home folder to keep backups in; set HOME or XDG_STATE_HOME")
-    return home / ".local" / "state" / "ocmigrate"
+    return joined_path(home, ".local", "state", "ocmigrate")
 
 
 def private_folder(*names: str) -> Path:
@@ -70,7 +70,7 @@ def locked(root: Path, on_wait: Callable[[Path], None] | None = None) -> Iterato
 def has_personal_jobs() -> bool:
     """For any project. Few users have, and the others are spared the search."""
     try:
-        return os.path.isdir(state_folder() / PERSONAL_JOBS)
+        return os.path.isdir(joined_path(state_folder(), PERSONAL_JOBS))
     except NoHomeError:
         return False
 
@@ -82,7 +82,7 @@ def journal_entry(root: Path) -> Path:
 def interrupted_run(root: Path) -> str | None:
     """The run that is changing a project, or was when it died. Its backup is the way back."""
     try:
-        if not os.listdir(state_folder() / "journal"):
+        if not os.listdir(joined_path(state_folder(), "journal")):
             return None  # As nearly always, which spares the import of hashlib.
     except (FileNotFoundError, NotADirectoryError, PermissionError, NoHomeError):
         return None

@@ -16,7 +16,7 @@ def prove_change(migration: Migration) -> Verdict:
 
 
 def _prove_decisions(migration: Migration) -> Verdict:
-    if not any(uses_in(migration.before)) and not any(uses_in(migration.after)):
+    if not uses_in(migration.before) and not uses_in(migration.after):
         return prove(migration)
     from .placeholders import prove_for_all_values  # Few set-ups need it.
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..opencode.patterns import matches
-from ..setups import Setup, Source
+from ..setups import Setup, Source, once_for_each_setup
 from .calls import expanded
 from .rules import Block, Rule
 from .written import WrittenRule, holders, rules_of
@@ -35,11 +35,14 @@ def is_absolute_path(placeholder: str) -> bool:
     return re.fullmatch(_ABSOLUTE_VARIABLE, placeholder) is not None
 
 
-def uses_in(setup: Setup) -> Iterator[PlaceholderUse]:
+@once_for_each_setup
+def uses_in(setup: Setup) -> tuple[PlaceholderUse, ...]:
     """Only in JSON: OpenCode fills in nothing in markdown."""
+    uses: list[PlaceholderUse] = []
     for source in setup.sources:
         if source.kind == "config" and PLACEHOLDER.search(source.text):
-            yield from _uses_in_config(source)
+            uses += _uses_in_config(source)
+    return tuple(uses)
 
 
 def _uses_in_config(source: Source) -> Iterator[PlaceholderUse]:

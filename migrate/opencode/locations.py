@@ -12,34 +12,35 @@ def home_folder() -> Path | None:
     home = os.path.expanduser("~")  # A plan asks a dozen times, and `Path.home` takes ten times as long.
     if home.startswith("~"):
         return None
-    return _as_path(home)
+    return joined_path(home)
 
 
-@lru_cache(maxsize=1)
-def _as_path(folder: str) -> Path:
-    return Path(folder)
+@lru_cache(maxsize=32)
+def joined_path(*parts: str | Path) -> Path:
+    """Every plan asks for the same few, and building a `Path` is slow."""
+    return Path(*parts)
 
 
 def global_folder() -> Path | None:
     """The same on every system, unlike other programs' config folders. Links are not resolved."""
     config_home = os.environ.get("XDG_CONFIG_HOME")
     if config_home:
-        return Path(config_home, "opencode")
+        return joined_path(config_home, "opencode")
     home = home_folder()
     if home is None:
         return None
-    return home / ".config" / "opencode"
+    return joined_path(home, ".config", "opencode")
 
 
 def data_folder() -> Path | None:
     """Where both versions keep sessions and sign-ins."""
     data_home = os.environ.get("XDG_DATA_HOME")
     if data_home:
-        return Path(data_home, "opencode")
+        return joined_path(data_home, "opencode")
     home = home_folder()
     if home is None:
         return None
-    return home / ".local" / "share" / "opencode"
+    return joined_path(home, ".local", "share", "opencode")
 
 
 def managed_folder() -> Path:
@@ -48,7 +49,7 @@ def managed_folder() -> Path:
         return Path("/Library/Application Support/opencode")
     if sys.platform == "win32":
         return Path(os.environ.get("PROGRAMDATA") or "C:/ProgramData", "opencode")
-    return Path("/etc/opencode")
+    return joined_path("/etc/opencode")
 
 
 def managed_preferences() -> list[Path]:

@@ -57,9 +57,10 @@ def _counted(hunks: bytes) -> LineCounts:
 
 def file_patches(changes: Iterable[Change], base: Path) -> Iterator[FilePatch]:
     # Deletions come first: git would take one that follows a rename to its path for the renamed file.
+    prefix = f"{base.as_posix().rstrip('/')}/"
     for change in sorted(changes, key=lambda change: (change.after is not None, change.path.as_posix())):
-        if change.old_path != change.path or change.before != change.after:
-            yield FilePatch(change, list(_header(change, base)), _hunks_of(change))
+        if change.before != change.after or change.old_path != change.path:
+            yield FilePatch(change, list(_header(change, prefix)), _hunks_of(change))
 
 
 def _hunks_of(change: Change) -> bytes:
@@ -74,10 +75,10 @@ def _hunk_of_new_file(content: bytes) -> bytes:
     return b"".join(_hunks([], lines_of(content)))
 
 
-def _header(change: Change, base: Path) -> Iterator[bytes]:
-    old = new = _name(change.path, base)
+def _header(change: Change, prefix: str) -> Iterator[bytes]:
+    old = new = _name(change.path, prefix)
     if change.moved_from:
-        old = _name(change.moved_from, base)
+        old = _name(change.moved_from, prefix)
     old_label = b"a/" + old
     new_label = b"b/" + new
     yield b"diff --git %s %s\n" % (_quoted(old_label), _quoted(new_label))
@@ -97,9 +98,9 @@ def _header(change: Change, base: Path) -> Iterator[bytes]:
         yield _label(b"+++", new_label)
 
 
-def _name(path: Path, base: Path) -> bytes:
+def _name(path: Path, prefix: str) -> bytes:
     """On Windows it may lie on another drive, and then stays as it is."""
-    return os.fsencode(path.as_posix().removeprefix(f"{base.as_posix().rstrip('/')}/"))
+    return os.fsencode(path.as_posix().removeprefix(prefix))
 
 
 def _git_mode(change: Change) -> bytes:

@@ -12,6 +12,7 @@ from ..audits.skills import skill_findings
 from ..checks.budget import NotProven, shared_budget
 from ..checks.wording import totals, without_repeats
 from ..disk.clones.live_links import code_behind_file_links
+from ..disk.files import DiskFiles
 from ..disk.reading.load import load_setup
 from ..findings import Finding
 from ..models.rules import Rule, is_internal, written_rules
@@ -37,9 +38,10 @@ _IN_OTHER_WORDS = ("restriction-lost", "guard-dead", "plugin-dead", "blanket-all
 
 
 def audit_target(target: Target, options: Options) -> Plan:
-    setup, unread = load_setup(target, options, like_v2=True)
+    disk = DiskFiles(target)
+    setup, unread = load_setup(target, options, like_v2=True, disk=disk)
     if any(finding.kind.stops == "project" for finding in unread):
-        return finished(target, setup, options, unread)
+        return finished(disk, setup, options, unread)
     may_be_v1 = dialects_of(setup) != {"native"}
     findings = [*map(_as_loss, unread), *settings_findings(setup), *plugin_findings(setup, options)]
     findings += environment_findings(setup)
@@ -75,7 +77,7 @@ def audit_target(target: Target, options: Options) -> Plan:
         findings += list(_left_by_a_migration(target, options, findings))
     versions = " and ".join(release.version for release in v2_releases())
     summary = f"{totals(len(agents), len(rules))}: checked against V2 {versions}"
-    return finished(target, setup, options, without_repeats(findings), proved=summary)
+    return finished(disk, setup, options, without_repeats(findings), proved=summary)
 
 
 def _is_about_request(finding: Finding) -> bool:

@@ -41,7 +41,8 @@ def plan_target(
 
     The new sources are added to `migrated`.
     """
-    setup, findings = load_setup(target, options, [_undone(change) for change in global_changes])
+    disk = DiskFiles(target)
+    setup, findings = load_setup(target, options, list(map(_undone, global_changes)), disk=disk)
     if options.keep_v1 or _was_kept(setup):
         from ..gate.both.proof import refused_by_v1
         from ..keep_v1.record import without_additions
@@ -50,10 +51,10 @@ def plan_target(
         if options.keep_v1:
             findings += refused_by_v1(setup)
     if _stop_the_project(findings):
-        return finished(target, setup, options, findings)
+        return finished(disk, setup, options, findings)
     upcoming = setup
     if global_changes and options.read_global:
-        upcoming, _ = load_setup(target, options, global_changes)
+        upcoming, _ = load_setup(target, options, global_changes, disk=disk)
     personal = tuple(source for source in upcoming.sources if source.personal)
     try:
         if setup.broken and not options.keep_v1:  # A repair changes what V1 reads.
@@ -67,9 +68,9 @@ def plan_target(
             outputs = {draft: output_of(draft, job) for draft in job.drafts if not draft.personal}
             if migrated is not None:
                 migrated += outputs.values()
-            plan = _plan(target, options, setup, job, outputs, findings, global_changes)
+            plan = _plan(disk, options, setup, job, outputs, findings, global_changes)
     except NotProven:
-        return finished(target, setup, options, [*findings, not_proven(setup)])
+        return finished(disk, setup, options, [*findings, not_proven(setup)])
     for draft in job.drafts:
         draft.take_apart()
     return plan
@@ -95,7 +96,7 @@ def _with_what_was_set_aside(
 
 
 def _plan(
-    target: Target,
+    disk: DiskFiles,
     options: Options,
     loaded: Setup,
     job: Job,
@@ -104,6 +105,7 @@ def _plan(
     elsewhere: Sequence[Change],
 ) -> Plan:
     """Checks and proves a finished translation."""
+    target = disk.target
     findings = [*findings, *job.findings, *prompt_findings(job)]
     findings += _unless_mended(server_findings(loaded, options), job.findings)
     if job.first_migration:
@@ -118,7 +120,7 @@ def _plan(
         from .prompts import rewrite_prompts
 
         findings += rewrite_prompts(job, outputs, texts)
-    written = collect_outputs(job, texts, DiskFiles(target))
+    written = collect_outputs(job, texts, disk)
     findings = [
         finding for finding in findings if finding.file not in written.held_back or finding.kind.stops
     ]
@@ -128,11 +130,11 @@ def _plan(
     if options.read_global:
         findings += link_findings(target, written.changes)
     if _stop_the_project(findings):
-        return finished(target, loaded, options, findings)
+        return finished(disk, loaded, options, findings)
 
     # The models get the sources as values. Only generated code is looked up on the disk as it will be.
     code = [change for change in (*written.changes, *elsewhere) if _is_code(change)]
-    files_after = DiskFiles(target, code)
+    files_after = disk.after(code)
     migration = _migration(job, outputs, written, files_after)
     if options.keep_v1:
         from ..gate.both.proof import prove_for_both
@@ -140,7 +142,7 @@ def _plan(
 
         verdict = prove_for_both(migration, job.findings)
         write_record(job, verdict.findings)
-        written = collect_outputs(job, texts, DiskFiles(target))
+        written = collect_outputs(job, texts, disk)
     else:
         verdict = _proved(migration)
     findings += slip_findings(job.setup, verdict.baselines)
@@ -157,7 +159,7 @@ def _plan(
         )
 
         findings += changed_settings(migration, [*job.findings, *verdict.findings])
-    return finished(target, loaded, options, findings, tuple(written.changes), verdict.summary)
+    return finished(disk, loaded, options, findings, tuple(written.changes), verdict.summary)
 
 
 def _was_kept(setup: Setup) -> bool:
@@ -233,7 +235,8 @@ def _wider_in_a_clone(migration: Migration) -> list[Finding]:
 
 
 def _is_code(change: Change) -> bool:
-    return change.path.suffix == ".js" or change.path.name in (LIST_FILE, "v1-bridge")
+    name = change.path.name
+    return name.endswith(".js") or name in (LIST_FILE, "v1-bridge")
 
 
 def _stop_the_project(findings: Iterable[Finding]) -> bool:
@@ -282,7 +285,7 @@ def not_proven(setup: Setup) -> Finding:
 
 
 def finished(
-    target: Target,
+    disk: DiskFiles,
     setup: Setup,
     options: Options,
     findings: Iterable[Finding],
@@ -290,13 +293,13 @@ def finished(
     proved: str = "",
 ) -> Plan:
     """A plan with its findings in order, and with no changes if one of them stops the project."""
+    target = disk.target
     outside = unproved(target, setup, options)
     findings = without_variable_values([*findings, *coverage_findings(setup, outside)], setup)
-    findings += caller_findings(target, setup, options, changes)
+    findings += caller_findings(disk, setup, options, changes)
     kept = [finding for finding in dict.fromkeys(findings) if not is_ignored(finding, options.ignore)]
     kept.sort(key=lambda f: (SEVERITIES.index(f.severity), f.code, f.file, f.line or 0))
-    locate = DiskFiles(target).locate
-    files = tuple(Path(locate(source.path)) for source in setup.sources if not source.personal)
+    files = tuple(Path(disk.locate(source.path)) for source in setup.sources if not source.personal)
     plan = Plan(
         target.root, changes, tuple(kept), proved, setup.is_global, files, source_records(setup), outside
     )

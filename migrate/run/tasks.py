@@ -88,7 +88,8 @@ class Task(NamedTuple):
             notes = self._handle_interrupted_write()
             with _collecting_afterwards():
                 plan = self._plan()
-        plan = _without_shared_changes(plan, self.pending)
+        if self.pending:
+            plan = _without_shared_changes(plan, self.pending)
         notes.extend(_path_findings(self.target, plan))
         return with_findings(plan, notes)
 

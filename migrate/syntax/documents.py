@@ -9,6 +9,8 @@ from typing import Protocol
 from .jsonc import JsonParser, comments_in, layout_of
 from .jsonc_print import JsonPrinter
 from .tree import Node, ParseError, Unsupported
+from .yaml_header import Delimiters, parse_header
+from .yaml_print import print_header, writer_like
 
 _BOM = "\ufeff"
 _OPENING = re.compile(r"---(?!-)([^\n]*?)(?:\r?\n|\Z)")
@@ -135,8 +137,6 @@ class MarkdownDocument:
         return header, opening[1]
 
     def _read_yaml(self, text: str, after_dashes: str) -> None:
-        from .yaml_header import Delimiters, parse_header  # Many projects have no markdown.
-
         closed = bool(self._closing)
         self._header = parse_header(text, Delimiters(closed, allow_repair=closed and not after_dashes))
         self.root = self._header.root
@@ -161,8 +161,6 @@ class MarkdownDocument:
     def render(self) -> str:
         if self.root.is_untouched_copy_of(self._as_parsed):
             return self._text
-        from .yaml_print import print_header, writer_like
-
         if self._json:
             header = self._json.render()
         else:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from ...setups import IgnoreRule
-from ..search.paths import git_root_of
+from ..search.paths import is_git_root, upwards
 from .ignore_files import IgnoreFiles
 
 
@@ -46,7 +46,6 @@ class Repositories:
 
     def __init__(self) -> None:
         self._by_folder: dict[str, Repository | None] = {}
-        self._by_root: dict[str, Repository] = {}
 
     def ignored(self, paths: Iterable[str]) -> dict[str, IgnoreRule]:
         asked: dict[Repository, dict[str, str]] = {}
@@ -61,10 +60,15 @@ class Repositories:
         return rules
 
     def _holder_of(self, path: str) -> Repository | None:
-        folder = os.path.dirname(path.rstrip("/"))
-        if folder not in self._by_folder:
-            root = git_root_of(folder)
-            if root and root not in self._by_root:
-                self._by_root[root] = Repository(root)
-            self._by_folder[folder] = self._by_root.get(root or "")
-        return self._by_folder[folder]
+        holder = None
+        way = []
+        for folder in upwards(os.path.dirname(path.rstrip("/"))):
+            if folder in self._by_folder:
+                holder = self._by_folder[folder]
+                break
+            way.append(folder)
+            if is_git_root(folder):
+                holder = Repository(folder)
+                break
+        self._by_folder.update(dict.fromkeys(way, holder))
+        return holder

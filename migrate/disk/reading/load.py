@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...findings import Finding
@@ -11,7 +11,7 @@ from ...models.validation import check, drop_bad_values, unreadable
 from ...opencode.file_names import as_text
 from ...opencode.locations import home_folder
 from ...plans import Change, Options, Target, Unproved
-from ...setups import Place, Setup, Source
+from ...setups import ANY_HOME, Place, Setup, Source
 from ...syntax.limits import MAX_FILE_BYTES
 from ...syntax.tree import ParseError, Unsupported
 from ..files import DiskFiles, NotExaminedError, not_examined, raise_unless_absent
@@ -29,13 +29,14 @@ def load_setup(
     *,
     like_v2: bool = False,
     parsed: Iterable[Source] = (),
+    disk: DiskFiles | None = None,
 ) -> tuple[Setup, list[Finding]]:
     """The readable files, as they would be after `pending`, and a finding for each of the others.
 
     With `like_v2`, a bad value in a config file costs only what V2 drops for it. A file that equals one
-    of the `parsed` sources is not parsed again.
+    of the `parsed` sources is not parsed again, and what `disk` has examined is not examined again.
     """
-    files = DiskFiles(target, pending)
+    files = (disk or DiskFiles(target)).after(pending)
     loader = _SourceLoader(files, like_v2, {source: source for source in parsed})
     environment = {}
     if options.read_global:
@@ -63,6 +64,9 @@ def load_setup(
         in_git=target.kind != "project" or files.exists(".git"),
         is_config_folder=target.kind != "project",
         is_global=target.kind == "global",
+        home=_home(options),
+        below_home=files.depth_below_home is not None,
+        is_home_layer=_is_home_layer(target),
         environment=environment,
         profile=context.profile,
         unproved=tuple(loader.unproved),
@@ -70,7 +74,7 @@ def load_setup(
         inner_instructions=target.inner_instructions,
         inner_agents_files=target.inner_agents_files,
     )
-    return _with_home(setup, target, options), loader.findings
+    return setup, loader.findings
 
 
 def _own_sources(target: Target, files: DiskFiles) -> Iterator[Source]:
@@ -82,15 +86,18 @@ def _own_sources(target: Target, files: DiskFiles) -> Iterator[Source]:
         yield from sources_in(files, place)
 
 
-def _with_home(setup: Setup, target: Target, options: Options) -> Setup:
+def _home(options: Options) -> str:
     home = home_folder()
-    if home is None:
-        return setup
-    is_home_layer = target.kind == "folder" and target.root == (home / ".opencode").resolve()
-    setup = replace(setup, below_home=target.root.is_relative_to(home.resolve()), is_home_layer=is_home_layer)
-    if options.read_global:
-        return replace(setup, home=as_text(home.as_posix()))
-    return setup
+    if home is None or not options.read_global:
+        return ANY_HOME
+    return as_text(home.as_posix())
+
+
+def _is_home_layer(target: Target) -> bool:
+    if target.kind != "folder":
+        return False
+    home = home_folder()
+    return home is not None and target.root == (home / ".opencode").resolve()
 
 
 @dataclass(eq=False, repr=False)
@@ -155,7 +162,8 @@ class _SourceLoader:
                 )
                 self.findings.append(Finding("macos-resource-file", listed.path, None, None, detail))
             return
-        source = replace(listed, text=content.decode("utf-8", "surrogateescape"))
+        text = content.decode("utf-8", "surrogateescape")
+        source = Source(listed.path, listed.place, listed.kind, listed.name, text, listed.loose)
         if self.parsed:
             source = self.parsed.get(source, source)
         if source.kind == "config" and source.place.is_above_git_root:

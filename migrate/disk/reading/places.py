@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +60,8 @@ def _folders(target: Target, files: DiskFiles, environment: Mapping[str, str]) -
     if own_folder := locations.global_folder():
         yield Place("global", files.spell(own_folder), None)
     if home := locations.home_folder():
-        yield Place("home", files.spell(home / ".opencode"), None, _height_of(home, target.root))
+        dot_folder = locations.joined_path(home, ".opencode")
+        yield Place("home", files.spell(dot_folder), None, files.depth_below_home or 0)
     if target.kind == "project":
         yield from _folders_above(target.root, files)
     yield Place("managed", files.spell(locations.managed_folder()), None)
@@ -68,22 +70,21 @@ def _folders(target: Target, files: DiskFiles, environment: Mapping[str, str]) -
             yield place
 
 
-def _height_of(home: Path, root: Path) -> int:
-    real_home = home.resolve()
-    if root.is_relative_to(real_home):
-        return len(root.parts) - len(real_home.parts)
-    return 0
-
-
 def _folders_above(root: Path, files: DiskFiles) -> Iterator[Place]:
     plain: LayerName = "parent"
     dot: LayerName = "parent-dot"
     if files.exists(".git"):
         plain, dot = "above", "above-dot"
-    for parent in reversed(root.parents):
-        height = len(root.parts) - len(parent.parts)
+    for parent, dot_folder, height in _folders_down_to(root.parent, len(root.parents)):
         yield Place(plain, files.spell(parent), None, height)
-        yield Place(dot, files.spell(parent / ".opencode"), None, height)
+        yield Place(dot, files.spell(dot_folder), None, height)
+
+
+@lru_cache(maxsize=8)
+def _folders_down_to(folder: Path, count: int) -> list[tuple[Path, Path, int]]:
+    """Each with its `.opencode` and its height. The projects of a fleet have them in common."""
+    upwards = [folder, *folder.parents][:count]
+    return [(parent, parent / ".opencode", height) for height, parent in enumerate(upwards, 1)][::-1]
 
 
 def _named_by(layer: LayerName, files: DiskFiles, environment: Mapping[str, str]) -> Place | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...findings import Finding
 from ...opencode.behaviours import CAP_VARIABLE, SUBFOLDER
-from ...plans import Caller, Change, Options, ScriptKind, Target
+from ...plans import Caller, Change, Options, ScriptKind
 from ...setups import Setup
 from ..files import DiskFiles, NotExaminedError
 from ..search.script_names import SCRIPT_FOLDERS, scripts_among
@@ -22,16 +22,16 @@ _SHEBANG = rb"#![^\n]*?\b(?:((?:ba|z|da|k|fi)?sh)|python|node|bun|deno|tsx|ruby)
 
 
 def caller_findings(
-    target: Target, setup: Setup, options: Options, changes: Sequence[Change]
+    files: DiskFiles, setup: Setup, options: Options, changes: Sequence[Change]
 ) -> list[Finding]:
     """Of the target's scripts as they stand."""
+    target = files.target
     if target.kind == "file":
         return []
-    files = DiskFiles(target)
     scripts = dict.fromkeys([*target.scripts, *_in_config_folders(setup, files)])
     findings = list(script_findings(files, list(scripts)))
     sets_the_cap = any(finding.data.cause == CAP_VARIABLE for finding in findings)
-    if sets_the_cap and _reads_the_cap(target, setup, changes):
+    if sets_the_cap and _reads_the_cap(files.after(changes), setup):
         findings = [finding for finding in findings if finding.data.cause != CAP_VARIABLE]
     if findings and options.keep_v1:
         from ...audits.callers.both_versions import for_both_versions
@@ -40,9 +40,8 @@ def caller_findings(
     return findings
 
 
-def _reads_the_cap(target: Target, setup: Setup, changes: Sequence[Change]) -> bool:
+def _reads_the_cap(files_after: DiskFiles, setup: Setup) -> bool:
     """Generated code does, in V1's place."""
-    files_after = DiskFiles(target, changes)
     own_places = [place for place in setup.places if place.start is not None]
     return any(files_after.exists(place.join(f"{SUBFOLDER}/output-cap.js")) for place in own_places)
 

@@ -22,7 +22,9 @@ class PresentLists:
         _, blocks = self._joined_by_v2(agent, personal=personal)
         return blocks
 
-    def _joined_by_v2(self, agent: str | None, *, personal: bool) -> tuple[RulesByAction, list[PermissionBlock]]:
+    def _joined_by_v2(
+        self, agent: str | None, *, personal: bool
+    ) -> tuple[RulesByAction, list[PermissionBlock]]:
         """The built-in rules, and the blocks. V2 forgets an agent's earlier ones at a `disabled: true`."""
         layers = self.layers
         shipped = built_in(agent)
