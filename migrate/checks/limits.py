@@ -101,9 +101,12 @@ def _is_restored_prompt(rules: Sequence[Rule]) -> bool:
 def _deciding(agent: Agent, calls: Calls, home: str) -> Sequence[tuple[str, Rule]]:
     """The plain patterns and their rules, from the last one that matches everything."""
     decisions, rules = project(agent.blocks, calls, home)
-    patterns = [pattern for pattern, _ in decisions]
-    first = max(at for at, pattern in enumerate(patterns) if pattern == "*")
-    return list(zip(patterns, rules, strict=True))[first:]
+    deciding = []
+    for (pattern, _), rule in zip(reversed(decisions), reversed(rules), strict=True):
+        deciding.append((pattern, rule))
+        if pattern == "*":
+            break
+    return deciding[::-1]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -27,6 +27,7 @@ from .v1_merge import mcp_servers as mcp_servers
 class _SharedBlocks(NamedTuple):
     open_folders: Block
     top: Block
+    denies_long_output: bool
 
 
 class _BuiltInBlocks(NamedTuple):
@@ -46,7 +47,8 @@ def read_v1(
     configured = _configured_agents(config)
     permission = merge(tools_as_permission(branch(config, "tools")), branch(config, "permission"))
     open_folders = Block(1, opened_by_v1(setup, start, sources), "built-in")
-    shared = _SharedBlocks(open_folders, Block(1, _rules(permission), "top"))
+    top = Block(1, _rules(permission), "top")
+    shared = _SharedBlocks(open_folders, top, _denies_long_output(top))
 
     reading = Reading({}, _commands(sources), servers=tuple(branch(config, "mcp")))
     for name in dict.fromkeys([*permission_facts().v1.agents, *configured]):
@@ -132,18 +134,22 @@ def _agent(name: str, fields: Tree, shared: _SharedBlocks, config: Tree) -> Agen
 
 def _blocks(name: str, shared: _SharedBlocks, own: Block) -> tuple[Block, ...]:
     shipped = _built_in_blocks()
-    references, top = shared
+    references, top, denies_long_output = shared
     blocks = [shipped.before_references, references, shipped.after_references]
     if name in shipped.by_agent:
         blocks.append(shipped.by_agent[name])
     if name == "explore":  # Its own rules close every outside folder again.
         blocks.append(references)
     blocks += [top, own]
-    closing = permission_facts().v1.last
-    denied = closing.action, closing.resource, "deny"
-    if not any(rule[:3] == denied for rule in top.rules + own.rules):
+    if not denies_long_output and not _denies_long_output(own):
         blocks.append(shipped.closing)
     return tuple([block for block in blocks if block.rules])
+
+
+def _denies_long_output(block: Block) -> bool:
+    closing = permission_facts().v1.last
+    denied = closing.action, closing.resource, "deny"
+    return any(rule[:3] == denied for rule in block.rules)
 
 
 def _rules_while_spawned(agent: Agent, config: Tree) -> Iterator[Rule]:

@@ -249,7 +249,7 @@ def _check_permission(permission: Entry) -> None:
 
 def _check_effect(entry: Entry) -> None:
     """An effect may hold a placeholder, but only in quotes: a bare one may stand for a map."""
-    value = entry.value
+    value = entry.node.value
     if value in EFFECTS:
         return
     is_quoted_text = isinstance(value, str) and not isinstance(value, Placeholder)

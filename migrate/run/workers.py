@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def _start_worker() -> None:
     import multiprocessing
     import signal
     import threading
+    from multiprocessing.reduction import ForkingPickler
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -53,6 +55,8 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A broken pool ends its workers with it.
     threading.Thread(target=watch, daemon=True).start()
+    # Left to itself a path travels in parts, each of which is parsed again on arrival.
+    ForkingPickler.register(type(Path()), lambda path: (Path, (str(path),)))
     gc.freeze()  # A collection would copy the memory that it shares with the main process.
 
 

@@ -175,11 +175,13 @@ class JsonPrinter(NamedTuple):
 
     def _anew(self, entry: Entry, lines: Lines, comma: str) -> None:
         above, beside = parsed_comments(entry)
-        lines.comments((*entry.above, *above))
+        if above or entry.above:
+            lines.comments((*entry.above, *above))
         lines.trivia(self.newline + lines.indent)
         lines.text(self._entry(entry, lines.indent) + comma)
-        lines.beside((*beside, *entry.beside))
-        lines.comments(entry.below)
+        if beside or entry.beside or entry.below:
+            lines.beside((*beside, *entry.beside))
+            lines.comments(entry.below)
 
     def _remains(self, entry: Entry, indent: str) -> Iterator[str]:
         """The comments that stand in for an entry that was retired or set aside."""

@@ -1,6 +1,7 @@
 """The fields of agents and commands. Their rules and an agent's mode belong to the models of permissions."""
 
 import re
+from functools import cache
 
 from ...opencode.checker.readings import facts, successor
 from ...opencode.checker.tools import v2_actions
@@ -17,6 +18,7 @@ _HEX_COLOR = r"#[0-9a-fA-F]{6}|.*\{(env|file):.*"
 _GREY = "#aaaaaa"
 
 
+@cache
 def _agent_fields() -> tuple[str, ...]:
     renamed = [path[0] for path in facts().renames["agent"].values()]
     return (*_SHARED, *_NATIVE_ONLY, *renamed)
@@ -100,7 +102,8 @@ def _agent_as_meant(agent: SettingTree) -> None:
     # A restriction that stands outside `permission` is held against the output with the other rules.
     agent.discard(*[key for key in agent if key in v2_actions() and agent.value(key) in ("ask", "deny")])
     # V1 passed every other key on to the model.
-    for key in [key for key in agent if key not in (*_agent_fields(), "options")]:
+    known = (*_agent_fields(), "options")
+    for key in [key for key in agent if key not in known]:
         agent.put(("options", key), agent.pop(key))
     agent.mark_defined()
 
@@ -137,8 +140,8 @@ def spell_model(holder: SettingTree) -> None:
     """The native map for a model becomes the text that means the same."""
     if holder.value("model") == "inherit":
         holder.discard("model")  # Claude Code's word for none.
-    parts = holder.branch("model")
-    if "providerID" in parts:
+    parts = holder.get("model")
+    if isinstance(parts, SettingTree) and "providerID" in parts:
         text = f"{parts.value('providerID')}/{parts.value('model')}"
         if variant := parts.value("variant"):
             text += f"#{variant}"

@@ -59,11 +59,13 @@ class Lens:
 
     def _value(self, entry: Entry, source: Source) -> object:
         value = entry.node.value
+        if isinstance(value, str) and "{file:" not in value:
+            return value
         if entry.node.kind == "list":
             return [self._value(item, source) for item in entry.node.members() if item not in self.left_out]
         if entry.node.kind == "map":
             return {member.key: self._value(member, source) for member in entry.node.members()}
-        if isinstance(value, str) and "{file:" in value and source.kind == "config":
+        if isinstance(value, str) and source.kind == "config":
             return re.sub(_INCLUDED_PATH, lambda hit: self._included(hit[0], source), value)
         if value != value:
             return "NaN"  # The number is not equal to itself.

@@ -100,7 +100,7 @@ class SettingsReader:
 
 
 def _switches_an_agent(layer: SettingTree) -> bool:
-    return any("disabled" in agent for _, agent in layer.branch("agents").branches())
+    return "agents" in layer and any("disabled" in agent for _, agent in layer.branch("agents").branches())
 
 
 def _top_level(source: Source, lens: Lens, without: Collection[str]) -> SettingTree:

@@ -54,8 +54,10 @@ class SettingTree(dict[str, "SettingTree | Setting"]):
         return None
 
     def value(self, key: str) -> object:
-        found = self.leaf(key)
-        return found and found.value
+        found = self.get(key)
+        if isinstance(found, Setting):
+            return found.value
+        return None
 
     def take(self, key: str) -> Setting | None:
         """Removes and returns a value that is no map."""
@@ -93,10 +95,12 @@ class SettingTree(dict[str, "SettingTree | Setting"]):
 
     def discard(self, *keys: str) -> None:
         for key in keys:
-            self.pop(key, None)
+            if key in self:
+                del self[key]
 
     def keep_only(self, keys: tuple[str, ...]) -> None:
-        self.discard(*[key for key in self if key not in keys])
+        for key in self.keys() - keys:
+            del self[key]
 
     def drop_if_false(self, key: str) -> None:
         """For a switch whose default is off."""

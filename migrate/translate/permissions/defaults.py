@@ -13,7 +13,7 @@ from ..fields import drop_if_emptied
 from ..job import Draft, Job
 from .layers import Layers
 from .paths.open_folders import named_folders
-from .rules.blocks import Clause, PermissionBlock, meaning_of
+from .rules.blocks import Clause, PermissionBlock
 from .rules.lists import NativeRule
 
 ASK_OUTSIDE = NativeRule("external_directory", "*", "ask")
@@ -59,11 +59,16 @@ def unrestored_defaults(job: Job, start: str, agent: str | None, action: str) ->
     return rules
 
 
-def long_output_rules(own: list[Clause], written: list[Clause]) -> list[NativeRule]:
+def restricts_outside(clauses: list[Clause]) -> bool:
+    for clause in clauses:
+        for action, rule in clause.meaning:
+            if action == "external_directory" and rule.effect != "allow":
+                return True
+    return False
+
+
+def long_output_rules(written: list[Clause]) -> list[NativeRule]:
     """V1 let every agent read cut-off tool output, unless that very folder was denied."""
-    outside_rules = meaning_of(own).get("external_directory", ())
-    if all(rule.effect == "allow" for rule in outside_rules):
-        return []
     rules = open_folders("long_output")
     closing = rules[0]._replace(effect="deny")
     if any((clause.key, clause.pattern, clause.effect) == closing for clause in written):

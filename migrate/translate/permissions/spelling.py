@@ -1,6 +1,7 @@
 """One V1 rule in V2's words. A pattern changes only where V2 presents the same call with other text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...findings import FindingData
@@ -21,7 +22,9 @@ from .rules.lists import (
     LIST_RESOURCES,
     READ_RESOURCE,
     TOOLS,
+    Meaning,
     NativeRule,
+    Rules,
     as_v2_reads,
     in_words,
     reserved_names,
@@ -95,17 +98,11 @@ class Speller(NamedTuple):
         """
         if key is None:
             key = clause.key
-        renamed = action_names().renamed
-        if key in renamed:
-            clause.rules = tuple(_rules(renamed[key], clause.pattern, clause.effect, careful=careful))
-            if key == "bash" and self.has_home_guard and not clause.block.draft.personal:
-                clause.rules = clause.rules[:1]
-            clause.meaning = tuple((rule.action, rule) for rule in clause.rules)
-        else:
-            _spell_wildcard_or_tool(clause, key)
+        clause.rules, clause.meaning = _spelt(key, clause.pattern, clause.effect, careful)
+        if key == "bash" and self.has_home_guard and not clause.block.draft.personal:
+            clause.rules, clause.meaning = clause.rules[:1], clause.meaning[:1]
         if matches(key, "read"):
-            rules = self._resource_rules(clause.pattern, clause.effect)
-            clause.meaning += tuple((rule.action, rule) for rule in rules)
+            clause.meaning += _by_own_action(self._resource_rules(clause.pattern, clause.effect))
 
     def _resource_rules(self, pattern: str, effect: str) -> Iterator[NativeRule]:
         """V1 checked MCP resources under `read`; V2 has two actions for them."""
@@ -123,9 +120,22 @@ class Speller(NamedTuple):
                     yield NativeRule(LIST_RESOURCES, server, effect)
 
 
-def _spell_wildcard_or_tool(clause: Clause, key: str) -> None:
+def _by_own_action(rules: Iterable[NativeRule]) -> Meaning:
+    return tuple([(rule.action, rule) for rule in rules])
+
+
+@lru_cache(maxsize=256)
+def _spelt(key: str, pattern: str, effect: str, careful: bool) -> tuple[Rules, Meaning]:
+    """The agents of a project share most of their rules."""
+    action = action_names().renamed.get(key)
+    if action is None:
+        return _spelt_wildcard_or_tool(key, pattern, effect)
+    rules = tuple(_rules(action, pattern, effect, careful=careful))
+    return rules, _by_own_action(rules)
+
+
+def _spelt_wildcard_or_tool(key: str, pattern: str, effect: str) -> tuple[Rules, Meaning]:
     """The rule stays as it is, and is spelt out for each V1 key that it matched and V2 would miss."""
-    pattern, effect = clause.pattern, clause.effect
     spelt_out: list[NativeRule] = []
     for v1_key, action in action_names().renamed.items():
         was_dormant = v1_key in FILE_ACTIONS and is_absolute(pattern)
@@ -135,10 +145,10 @@ def _spell_wildcard_or_tool(clause: Clause, key: str) -> None:
     verbatim = NativeRule(key, pattern, effect)
     reached = {rule for _, rule in as_v2_reads(verbatim)}
     missed = [rule for rule in spelt_out if rule not in reached]
-    clause.rules = (verbatim, *missed)
-    clause.meaning = tuple((rule.action, rule) for rule in spelt_out)
+    meaning = _by_own_action(spelt_out)
     if key not in reserved_names() and matches(pattern, "*"):
-        clause.meaning += ((TOOLS, NativeRule(key, "*", effect)),)
+        meaning += ((TOOLS, NativeRule(key, "*", effect)),)
+    return (verbatim, *missed), meaning
 
 
 def _without_mcp_prefix(pattern: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from .defaults import (
     long_output_rules,
     open_folders,
     outside_prompt,
+    restricts_outside,
     spawn_limits,
 )
 from .layers import Layers, built_in
@@ -137,9 +138,11 @@ class WantedLists:
         """What V1 put after the written rules."""
         layers, start = self.layers, self.start
         own = layers.merged(start, agent, personal=personal)
-        written = own + layers.merged(start, None, personal=personal)
-        written += layers.unmerged(start, agent) + layers.unmerged(start, None)
-        stack = [split_by_action(long_output_rules(own, written))]
+        stack: Stack = []
+        if restricts_outside(own):
+            written = own + layers.merged(start, None, personal=personal)
+            written += layers.unmerged(start, agent) + layers.unmerged(start, None)
+            stack.append(split_by_action(long_output_rules(written)))
         if agent and layers.definitions.v1_mode(agent, start) != "primary":
             stack.append(meaning_of(spawn_limits(layers, start, agent, personal=personal)))
         return stack

@@ -194,12 +194,13 @@ def _merged_values(keys: list[_SentKey], target: ModelUser) -> AgentValues:
 
 def _is_portable(agent: ModelUser, entry: Entry) -> bool:
     """Markdown is never substituted, so text that looks like a placeholder must not reach a JSON file."""
-    parts = [entry, *entry.node.walk()]
-    scalars = [part.node.value for part in parts if part.node.kind == "scalar"]
-    texts = [str(scalar) for scalar in scalars] + [part.key for part in parts]
-    if agent.draft.source.kind != "config" and any(has_placeholder(str(text)) for text in texts):
-        return False
-    return all(_is_json_scalar(scalar) for scalar in scalars)
+    for part in (entry, *entry.node.walk()):
+        value = part.node.value
+        if agent.draft.source.kind != "config" and (has_placeholder(part.key) or has_placeholder(str(value))):
+            return False
+        if not _is_json_scalar(value):
+            return False
+    return True
 
 
 def _is_json_scalar(value: object) -> bool:

@@ -11,7 +11,7 @@ from ....opencode.permissions import permission_facts
 from ....opencode.translator.actions import action_names
 from ....syntax.tree import Entry, Node
 from ...job import Draft
-from .lists import NativeRule, Rules, RulesByAction, as_v2_reads, group_by_action
+from .lists import Meaning, NativeRule, Rules, RulesByAction, as_v2_reads, group_by_action
 from .placeholders import RuleTexts
 
 Form = Literal["tools", "permission", "plural", "native"]
@@ -36,7 +36,7 @@ class Clause:
     block: PermissionBlock
     rules: Rules = ()
     """What takes its place."""
-    meaning: tuple[tuple[str, NativeRule], ...] = ()
+    meaning: Meaning = ()
     """What it must decide on V2, by action. This can be more or less than `rules` do."""
     aside: AsideReason | None = None
     position: int | None = None

@@ -29,6 +29,8 @@ class NativeRule(NamedTuple):
 
 
 Rules = tuple[NativeRule, ...]
+Meaning = tuple[tuple[str, NativeRule], ...]
+"""Each action that a rule decides, with the rule as it acts there."""
 RulesByAction = dict[str, Rules]
 """Each rule names exactly that action, except under TOOLS, or has a placeholder that may name it."""
 Stack = list[RulesByAction]
@@ -60,8 +62,7 @@ def _matched_actions(pattern: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
-def as_v2_reads(rule: NativeRule) -> tuple[tuple[str, NativeRule], ...]:
-    """Each action that a rule decides, with the rule as it acts there."""
+def as_v2_reads(rule: NativeRule) -> Meaning:
     if rule.action and rule.action in actions():
         return ((rule.action, rule),)
     return tuple(_in_each_action(rule))
