@@ -7,7 +7,7 @@ from itertools import chain, count
 from operator import ne
 from typing import NamedTuple
 
-from ..models.calls import Calls, Concerns, all_calls, decide, in_any_parent, project
+from ..models.calls import Calls, Concerns, all_calls, decide, in_any_parent, project_deciding
 from ..models.guards import as_guarded
 from ..models.paths.outside_files import Parent
 from ..models.rules import STRICTNESS, Agent, Block, Reading, Rule, is_internal
@@ -199,11 +199,11 @@ def _clashes_in_any_parent(
 def _clashes(
     calls: Calls, before: Sequence[Sequence[Block]], after: Sequence[Block], home: str, interest: Interest
 ) -> list[_Clash]:
-    new_patterns, new_rules = project(after, calls, home)
+    new_patterns, new_rules = project_deciding(after, calls, home)
     old_lists = []
     clashes = []
     for blocks in before:
-        old_patterns, old_rules = project(blocks, calls, home)
+        old_patterns, old_rules = project_deciding(blocks, calls, home)
         old_lists.append(old_patterns)
         if old_patterns == new_patterns:
             continue

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from ..findings import Finding
-from ..models.calls import Calls, project
+from ..models.calls import Calls, project_deciding
 from ..models.rules import STRICTNESS, Agent, Reading, Rule, written_rules
 from ..opencode.behaviours import FILE_PATTERNS, REPEATS, SHELL_PATHS
 from ..opencode.patterns import matches, remainders
@@ -73,12 +73,14 @@ def _relative_patterns(baseline: Reading, result: Reading) -> list[Rule]:
 
 
 def _fences_that_shell_passes(before: Agent, after: Agent, home: str) -> Iterator[Rule]:
-    fences = [rule for _, rule in _deciding(before, _OUTSIDE, home) if rule.file and not rule.native]
+    _, outside_rules = project_deciding(before.blocks, _OUTSIDE, home)
+    fences = [rule for rule in outside_rules if rule.file and not rule.native]
     fences = [rule for at, rule in enumerate(fences) if not _is_restored_prompt(fences[at:])]
     if not fences:
         return
-    shell_rules = [rule for pattern, rule in _deciding(after, _SHELL, home) if _fits_a_file_command(pattern)]
-    loosest = min(STRICTNESS.get(rule.effect, STRICTNESS["allow"]) for rule in shell_rules)
+    decisions, _ = project_deciding(after.blocks, _SHELL, home)
+    effects = {effect for pattern, effect in decisions if _fits_a_file_command(pattern)}
+    loosest = min(STRICTNESS.get(effect, STRICTNESS["allow"]) for effect in effects)
     for fence in fences:
         strictness = STRICTNESS.get(fence.effect, STRICTNESS["deny"])
         # V1 asked about the folder by itself, so "always" for the command did not open that.
@@ -96,17 +98,6 @@ def _is_restored_prompt(rules: Sequence[Rule]) -> bool:
         ".md"
     )
     return is_in_one_config and [(rule.resource, rule.effect) for rule in opening] == prompt
-
-
-def _deciding(agent: Agent, calls: Calls, home: str) -> Sequence[tuple[str, Rule]]:
-    """The plain patterns and their rules, from the last one that matches everything."""
-    decisions, rules = project(agent.blocks, calls, home)
-    deciding = []
-    for (pattern, _), rule in zip(reversed(decisions), reversed(rules), strict=True):
-        deciding.append((pattern, rule))
-        if pattern == "*":
-            break
-    return deciding[::-1]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -20,7 +20,7 @@ from .paths.outside_files import (
     telling_patterns,
     with_split,
 )
-from .rules import STRICTNESS, Block, Rule, Version
+from .rules import STRICTNESS, Block, Projection, Rule, Version
 
 PATH_ACTIONS = ("read", "edit", "external_directory")
 READ_RESOURCE = "opencode_read_mcp_resource"
@@ -248,27 +248,48 @@ class Concerns:
 
 
 def project(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
-    """The plain patterns that decide the texts of one kind of call, and the rule behind each."""
+    """The plain patterns that match the texts of one kind of call, and the rule behind each."""
     decisions: Decisions = ()
     rules: tuple[Rule, ...] = ()
-    # Kinds that one version spells alike share its projection.
-    v1_action, v2_action, v1_prefix, v2_prefix, _, any_parent = calls
-    keys = (v1_action, v1_prefix, any_parent, home), (v2_action, v2_prefix, any_parent, home)
     for block in blocks:
-        key = keys[block.version - 1]
-        projection = block.projections.get(key)
-        if projection is None:
-            projection = block.projections[key] = _project(block, calls, home)
-        block_decisions, block_rules = projection
+        block_decisions, block_rules, _ = _projection(block, calls, home)
         decisions += block_decisions
         rules += block_rules
     return decisions, rules
 
 
-def _project(block: Block, calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
+def project_deciding(blocks: Sequence[Block], calls: Calls, home: str) -> tuple[Decisions, tuple[Rule, ...]]:
+    """The same from the last `*` on. Lists that differ only before it then share their searches."""
+    decisions: Decisions = ()
+    rules: tuple[Rule, ...] = ()
+    for block in reversed(blocks):
+        block_decisions, block_rules, last_star = _projection(block, calls, home)
+        if last_star is not None:
+            return block_decisions[last_star:] + decisions, block_rules[last_star:] + rules
+        decisions = block_decisions + decisions
+        rules = block_rules + rules
+    return decisions, rules
+
+
+def _projection(block: Block, calls: Calls, home: str) -> Projection:
+    """Kinds that one version spells alike share it."""
+    v1_action, v2_action, v1_prefix, v2_prefix, _, any_parent = calls
+    if block.version == 1:
+        key = v1_action, v1_prefix, any_parent, home
+    else:
+        key = v2_action, v2_prefix, any_parent, home
+    projection = block.projections.get(key)
+    if projection is None:
+        projection = block.projections[key] = _project(block, calls, home)
+    return projection
+
+
+def _project(block: Block, calls: Calls, home: str) -> Projection:
     version = block.version
     action, prefix = calls.spell("", version)
-    decisions, rules = [], []
+    decisions = []
+    rules: list[Rule] = []
+    last_star = None
     for rule in (block.by_action or _index(block)).get(action, ()):
         patterns: Sequence[str]
         if action == _ANY_TOOL:
@@ -282,9 +303,11 @@ def _project(block: Block, calls: Calls, home: str) -> tuple[Decisions, tuple[Ru
             elif prefix:
                 patterns = [rest for plain in patterns for rest in remainders(plain, prefix)]
         for pattern in patterns:
+            if pattern == "*":
+                last_star = len(rules)
             decisions.append((pattern, rule.effect))
             rules.append(rule)
-    return tuple(decisions), tuple(rules)
+    return tuple(decisions), tuple(rules), last_star
 
 
 def _tool_patterns(rule: Rule) -> tuple[str, ...]:

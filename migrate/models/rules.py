@@ -56,6 +56,10 @@ class Rule(NamedTuple):
         return f'{self.action} "{self.resource}" {self.effect}'
 
 
+Projection = tuple[Decisions, tuple[Rule, ...], int | None]
+"""A block's plain patterns for one kind of call, the rule behind each, and the index of the last `*`."""
+
+
 class Block:
     """A run of rules in one version's vocabulary. Agents share blocks, and so the work done on them."""
 
@@ -69,7 +73,7 @@ class Block:
         self.level = level
         # Filled by `calls.py` on first use.
         self.by_action: dict[str, list[Rule]] = {}
-        self.projections: dict[Hashable, tuple[Decisions, tuple[Rule, ...]]] = {}
+        self.projections: dict[Hashable, Projection] = {}
 
 
 def built_in(version: Version, rows: Sequence[BuiltInRule]) -> Block:
