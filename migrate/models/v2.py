@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from ..opencode.behaviours import V1_RULES
 from ..opencode.permissions import BuiltInRule, permission_facts
-from ..opencode.releases import Release, v2_releases
-from ..setups import Setup, Source, once_for_each_setup
-from ..syntax.tree import Node
+from ..opencode.releases import Release, Traits, v2_releases
+from ..setups import Setup, Source
 from .guards import loaded_guards
 from .rules import Agent, Block, Reading, Rule, Unread, built_in
 from .stacks import v2_stack
@@ -27,9 +26,6 @@ from .v2_definitions import (
 from .v2_rules import native_rules as native_rules
 from .v2_rules import top_level_rules, v1_agent_rules
 
-_NativeBlocks = dict[Node, Block]
-"""By definition. Every release reads native rules alike."""
-
 
 class _ShippedBlocks(NamedTuple):
     defaults: Block
@@ -39,34 +35,30 @@ class _ShippedBlocks(NamedTuple):
 
 def read_v2(setup: Setup, start: str = "", release: Release | None = None) -> Reading:
     """By default, the reading of the newest release."""
-    return _read(setup, start, release or v2_releases()[0], {})
+    release = release or v2_releases()[0]
+    return _read(setup, start, Traits(release), release.closing_rules)
 
 
-def _read(setup: Setup, start: str, release: Release, native_blocks: _NativeBlocks) -> Reading:
+def _read(setup: Setup, start: str, traits: Traits, closing_rules: tuple[BuiltInRule, ...]) -> Reading:
     reading = Reading({}, {})
     top_rules: list[Rule] = []
     definitions: list[V2Definition] = []
-    reading.guards = _guards_at(setup, start)
-    for source in v2_stack(setup, start):
+    sources = v2_stack(setup, start)
+    reading.guards = loaded_guards(setup.files, sources)
+    for source in sources:
         if source.kind == "config":
-            top_rules += top_level_rules(source, release)
+            top_rules += top_level_rules(source, traits)
             definitions += _read_config(source, reading)
         elif source.kind == "command":
             _read_command(source, reading)
         elif source.kind != "skill":
-            definitions.append(markdown_definition(source, release))
-    _build_agents(reading, Block(2, top_rules, "top"), definitions, release, native_blocks)
+            definitions.append(markdown_definition(source, traits))
+    _build_agents(reading, Block(2, top_rules, "top"), definitions, traits, _shipped_blocks(closing_rules))
     if V1_RULES in reading.guards:
         from .held_rules import add_held_rules  # Few set-ups have this guard.
 
         add_held_rules(reading, setup.files)
     return reading
-
-
-@once_for_each_setup
-def _guards_at(setup: Setup, start: str) -> dict[str, list[str]]:
-    """The same on every release."""
-    return loaded_guards(setup.files, v2_stack(setup, start))
 
 
 def _read_config(source: Source, reading: Reading) -> list[V2Definition]:
@@ -91,18 +83,13 @@ def _read_command(source: Source, reading: Reading) -> None:
 
 
 def _build_agents(
-    reading: Reading,
-    top: Block,
-    definitions: Iterable[V2Definition],
-    release: Release,
-    native_blocks: _NativeBlocks,
+    reading: Reading, top: Block, definitions: Iterable[V2Definition], traits: Traits, shipped: _ShippedBlocks
 ) -> None:
-    shipped = _shipped_blocks(release.closing_rules)
     for name, facts in permission_facts().v2.agents.items():
         reading.agents[name] = Agent(name, facts.mode, (shipped.defaults, shipped.by_agent[name], top))
     for definition in definitions:
         name = definition.name
-        if drop := why_agent_is_dropped(definition, release):
+        if drop := why_agent_is_dropped(definition, traits):
             reading.dropped.append(drop)
             continue
         reading.ignored += ignored_fields(definition)
@@ -114,7 +101,7 @@ def _build_agents(
         agent = reading.agents.setdefault(name, Agent(name, "primary", (shipped.defaults, top)))
         if reading.disabled.pop(name, None):
             agent.is_revived = True
-        agent.blocks += (_block_of(definition, release, native_blocks),)
+        agent.blocks += (_block_of(definition, traits),)
         _add_fields(agent, definition)
     for agent in reading.agents.values():
         with_rules = [block for block in agent.blocks if block.rules]
@@ -122,13 +109,10 @@ def _build_agents(
     reading.blank = Agent("", "primary", (shipped.defaults, top, shipped.closing))
 
 
-def _block_of(definition: V2Definition, release: Release, native_blocks: _NativeBlocks) -> Block:
-    node, source = definition.node, definition.source
-    if not definition.native:
-        return Block(2, v1_agent_rules(node, source, release), "agent")
-    if node not in native_blocks:
-        native_blocks[node] = Block(2, native_rules(node, source), "agent")
-    return native_blocks[node]
+def _block_of(definition: V2Definition, traits: Traits) -> Block:
+    if definition.native:
+        return Block(2, native_rules(definition.node, definition.source), "agent")
+    return Block(2, v1_agent_rules(definition.node, definition.source, traits), "agent")
 
 
 def _add_fields(agent: Agent, definition: V2Definition) -> None:
@@ -155,10 +139,12 @@ def _shipped_blocks(closing_rules: tuple[BuiltInRule, ...]) -> _ShippedBlocks:
 def distinct_readings(setup: Setup, start: str) -> dict[str, Reading]:
     """The newest release's reading, and each other one that differs in more than its closing rules."""
     newest, *older = v2_releases()
-    native_blocks: _NativeBlocks = {}
-    readings = {newest.version: _read(setup, start, newest, native_blocks)}
+    traits = Traits(newest)
+    readings = {newest.version: _read(setup, start, traits, newest.closing_rules)}
+    if not traits.mattered:
+        return readings
     for release in older:
-        reading = _read(setup, start, release, native_blocks)
+        reading = read_v2(setup, start, release)
         if _essence(reading) != _essence(readings[newest.version]):
             readings[release.version] = reading
     return readings

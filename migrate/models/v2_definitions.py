@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..opencode.permissions import permission_facts
-from ..opencode.releases import Release
+from ..opencode.releases import Traits
 from ..setups import Source
 from ..syntax.tree import Entry, Node
 from .rules import Unread
@@ -49,12 +49,12 @@ class V2Definition(NamedTuple):
         return prompt
 
 
-def markdown_definition(source: Source, release: Release) -> V2Definition:
+def markdown_definition(source: Source, traits: Traits) -> V2Definition:
     root = source.document.root
     keys = {entry.key for entry in root.members()}
     native = keys <= _NATIVE_KEYS
-    if release.one_native_key_suffices and keys & _NATIVE_ONLY_KEYS:
-        native = True
+    if not native and keys & _NATIVE_ONLY_KEYS:
+        native = traits.consult().one_native_key_suffices
     return V2Definition(source.name, source, None, root, native, always_primary=source.kind == "mode")
 
 
@@ -78,7 +78,7 @@ def why_command_is_dropped(source: Source) -> Unread | None:
     return None
 
 
-def why_agent_is_dropped(definition: V2Definition, release: Release) -> Unread | None:
+def why_agent_is_dropped(definition: V2Definition, traits: Traits) -> Unread | None:
     if not definition.source.text:
         return definition.unread(None, "the file is empty")
     named_color = _color_that_is_not_hex(definition.node)
@@ -91,7 +91,7 @@ def why_agent_is_dropped(definition: V2Definition, release: Release) -> Unread |
         return definition.unread(rules, "its `permissions` is not a list")
     if model := _model_without_provider(definition.node):
         return definition.unread(model, _NO_PROVIDER)
-    if named_color and not release.native_agents_take_theme_colors:
+    if named_color and not traits.consult().native_agents_take_theme_colors:
         return definition.unread(named_color, "its colour is not a hex value")
     return None
 

@@ -23,6 +23,18 @@ class Release(Record):
     providers_with_own_addresses: tuple[str, ...] = ()
 
 
+class Traits:
+    """A release that notes whether it was consulted. Until then, every release reads the files alike."""
+
+    def __init__(self, release: Release) -> None:
+        self._release = release
+        self.mattered = False
+
+    def consult(self) -> Release:
+        self.mattered = True
+        return self._release
+
+
 class Releases(Record):
     sources: Mapping[str, str]
     v1: str

@@ -56,12 +56,12 @@ def _set_aside(job: Job, draft: Draft, entry: Entry, row: Row) -> None:
 
 
 def _convert(job: Job, draft: Draft, entry: Entry, row: Row) -> None:
-    value = entry.value
+    value = _SAME
     if row.values or row.prefix:
-        if isinstance(value, Placeholder):
+        if isinstance(entry.value, Placeholder):
             leave_in_v1_form(job, draft, entry)
             return
-        value = _native_value(value, row)
+        value = _native_value(entry.value, row)
         if value is None:
             set_aside_invalid(job, draft, entry)
             return
@@ -92,8 +92,6 @@ def move(
 
     What has to be made goes before `before`, or else where the entry stood. With `value` it changes as well.
     """
-    if value is _SAME:
-        value = entry.value
     *parents, key = path
     for parent in parents:
         holder = into.get(parent)
@@ -114,7 +112,7 @@ def move(
 
 def _put(entry: Entry, into: Node, key: str, value: object, before: Entry | None) -> None:
     stays_in_place = entry.parent is into
-    value_changes = type(value) is not type(entry.value) or value != entry.value
+    value_changes = value is not _SAME and (type(value) is not type(entry.value) or value != entry.value)
     if value_changes and entry.node.entries:  # A container cannot be assigned to.
         if stays_in_place:
             before = entry

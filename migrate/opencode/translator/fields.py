@@ -1,7 +1,7 @@
 """`mappings/fields.toml`: every V1 field and what becomes of it."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from ..tables import Record, load
 
@@ -72,6 +72,7 @@ def _path_of(prefix: str, key: str) -> str:
     return f"{prefix}.{key}".removeprefix(".")
 
 
+@lru_cache(maxsize=1024)
 def row_for(prefix: str, key: str) -> Row | None:
     """The row of a key in the map at `prefix`, such as `agent.*`. A native key has none."""
     if key in native_keys(prefix):

@@ -81,6 +81,8 @@ def _is_dormant_path(clause: Clause) -> bool:
 
 
 def _dormant_unmerged_groups(block: PermissionBlock) -> Iterator[list[Clause]]:
+    if not block.unmerged_clauses():
+        return
     plural = list(clauses_of(block.plural))
     if any("*" in clause.key and clause.effect != "allow" for clause in plural):
         yield plural  # The other keys are exceptions to that one.

@@ -112,22 +112,14 @@ class Arithmetic:
             chosen.update(needed)
 
     def _patterns(self, rule: NativeRule) -> tuple[str, ...]:
-        if self.action == TOOLS:
-            return plain_patterns(rule.action)
-        if rule.action != self.action and not matches(rule.action, self.action):
-            return ()  # Only some values of its placeholder name this action.
-        if self.action in PATH_ACTIONS:
-            head, slash, rest = rule.resource.partition("/")
-            if head in ("~", "$HOME", "{env:HOME}"):
-                return tuple(plain for home in self.homes for plain in plain_patterns(home + slash + rest))
-        return plain_patterns(rule.resource)
+        return _patterns_of(rule, self.action, self.homes)
 
     def _decisions(self, rules: Rules) -> tuple[Decisions, list[int]]:
         """Each plain pattern with its effect, and the index of the rule that each comes from."""
         decisions = []
         rule_index = []
         for at, rule in enumerate(rules):
-            for pattern in self._patterns(rule):
+            for pattern in _patterns_of(rule, self.action, self.homes):
                 decisions.append((pattern, rule.effect))
                 rule_index.append(at)
         return tuple(decisions), rule_index
@@ -219,6 +211,19 @@ class Arithmetic:
             if self.action in PATH_ACTIONS and pattern.startswith(home + "/"):
                 pattern = "~" + pattern.removeprefix(home)
         return NativeRule(self.action, pattern, "")
+
+
+@lru_cache(maxsize=1024)
+def _patterns_of(rule: NativeRule, action: str, homes: tuple[str, ...]) -> tuple[str, ...]:
+    if action == TOOLS:
+        return plain_patterns(rule.action)
+    if rule.action != action and not matches(rule.action, action):
+        return ()  # Only some values of its placeholder name this action.
+    if action in PATH_ACTIONS:
+        head, slash, rest = rule.resource.partition("/")
+        if head in ("~", "$HOME", "{env:HOME}"):
+            return tuple(plain for home in homes for plain in plain_patterns(home + slash + rest))
+    return plain_patterns(rule.resource)
 
 
 def _at_its_widest(rule: NativeRule) -> NativeRule:
