@@ -108,7 +108,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 def _patterns_for(text: str) -> list[str]:
     """Each has two groups: the lead and the secret."""
     lowered = text.lower()
-    cues = set(filter(lowered.__contains__, _ALL_CUES))
+    cues = {cue for cue in _ALL_CUES if cue in lowered}
     patterns = []
     if cues:
         for form in _FORMS:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .tasks import Task
 
 _BATCHES_AHEAD_PER_WORKER = 4
-_LARGEST_BATCH = 8
+_LARGEST_BATCH = 16
 """A worker stands still while its results are fetched, so it gives several at once."""
 _TASKS_WORTH_A_POOL = 8
 _MOST_WORKERS_ON_WINDOWS = 61

@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 
 from ...opencode import tables
 from ...setups import Files
@@ -46,6 +46,12 @@ def shipped_file(folder: str, name: str) -> str:
     """The signed text of a file in a folder of `mappings/`."""
     with open(os.path.join(tables.FOLDER, folder, name), encoding="utf-8") as file:
         return signed(file.read())
+
+
+@lru_cache(maxsize=64)
+def content_of(text: str) -> bytes:
+    """One object for each shipped file, so that a batch of plans carries it between processes once."""
+    return text.encode()
 
 
 @cache

@@ -8,7 +8,7 @@ from ..config_layers import JsonValue, merged
 from ..job import Job, Need
 from .faults import faults_of
 from .folders import CodeFolder, code_places
-from .signed_files import is_edited, needs_writing
+from .signed_files import content_of, is_edited, needs_writing
 
 
 def translate(job: Job) -> None:
@@ -41,7 +41,7 @@ def _update(job: Job, folder: CodeFolder, needs: list[Need]) -> None:
     for path, text in code.items():
         present = folder.text(path)
         if needs_writing(present, text):
-            job.written[path] = text.encode()
+            job.written[path] = content_of(text)
         elif is_edited(present or ""):
             job.findings.append(Finding("bridge-edited", path, 1, None, "It is left as it is."))
     if wanted.keys() <= behaviours().keys():  # A later ocmigrate's behaviour may need any file.

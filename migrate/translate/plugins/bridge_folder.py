@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from ...findings import Finding
 from ...setups import Place
 from ..generated.plugin_lists import relative
-from ..generated.signed_files import FOLDER, is_edited, needs_writing, text_at
+from ..generated.signed_files import FOLDER, content_of, is_edited, needs_writing, text_at
 from ..job import Job
 from . import paths
 from .generated import TOASTS, Wrapper, runtime
@@ -189,7 +189,7 @@ class BridgeFolder:
 
     def _update(self, path: str, text: str) -> None:
         if needs_writing(self._text(path), text):
-            self._job.written[path] = text.encode()
+            self._job.written[path] = content_of(text)
 
     def remove(self, folder: str) -> bool:
         """False for an edited wrapper, which stays."""
