@@ -291,7 +291,7 @@ class DiskFiles:
         home = home_folder()
         if home is None:
             return None
-        real_home = Path(self._without_links_on_disk(os.path.abspath(home)))
+        real_home = Path(self._without_links_on_disk(str(home.absolute())))
         if not self.target.root.is_relative_to(real_home):
             return None
         return len(self.target.root.parts) - len(real_home.parts)

@@ -2,8 +2,8 @@
 
 import pytest
 from ocmigrate.models.baseline import read_baseline
-from ocmigrate.models.calls import Calls, expanded
-from ocmigrate.models.rules import Rule, written_rules
+from ocmigrate.models.calls import Calls, expanded, project_deciding
+from ocmigrate.models.rules import Block, Rule, written_rules
 from ocmigrate.models.stacks import v1_stack, v2_stack
 from ocmigrate.models.v1 import read_v1
 from ocmigrate.models.v2 import distinct_readings, read_v2, tool_policies
@@ -200,6 +200,33 @@ def test_a_release_has_a_reading_of_its_own_only_where_it_differs():
     kept = [release.native_agents_take_theme_colors for release in v2_releases()]
     assert ["a" in read_v2(setup, "", release).agents for release in v2_releases()] == kept
     assert len(distinct_readings(setup, "")) > 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {CONFIG: {"permission": {"apply_patch": "deny"}}},
+        {CONFIG: {"agent": {"a": {"tools": {"apply_patch": False}}}}},
+        {AGENT: markdown("temperature: 1\npermissions: [{action: shell, resource: x, effect: deny}]")},
+    ],
+)
+def test_each_trait_brings_in_the_older_release(files):
+    assert list(distinct_readings(setup_of(files), "")) == [release.version for release in v2_releases()]
+
+
+@pytest.mark.parametrize(
+    ("upper", "expected"),
+    [
+        ([("b", "ask")], [("*", "allow"), ("a", "deny"), ("b", "ask")]),
+        ([("b", "ask"), ("**", "deny"), ("c", "allow")], [("*", "deny"), ("c", "allow")]),
+    ],
+)
+def test_rules_before_the_last_one_for_everything_do_not_decide(upper, expected):
+    lower = [("dead", "deny"), ("*", "allow"), ("a", "deny")]
+    blocks = [Block(2, [Rule("shell", *rule) for rule in part], "top") for part in (lower, upper)]
+    decisions, deciding = project_deciding(blocks, Calls("bash", "shell"), HOME)
+    assert list(decisions) == expected
+    assert [rule.effect for rule in deciding] == [effect for _, effect in expected]
 
 
 @pytest.mark.parametrize(

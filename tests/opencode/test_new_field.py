@@ -1,6 +1,7 @@
 """The recipe for a new V1 field: one row of fields.toml, for a rename one of readings.toml, and no code."""
 
 import pytest
+from ocmigrate.models.settings import definitions
 from ocmigrate.opencode.checker.readings import facts
 from ocmigrate.opencode.tables import parse
 from ocmigrate.opencode.translator import fields
@@ -17,6 +18,8 @@ def add_row(monkeypatch):
     def forget():
         fields.parent_paths.cache_clear()
         fields.native_keys.cache_clear()
+        fields.row_for.cache_clear()
+        definitions._agent_fields.cache_clear()
 
     def add(path, **columns):
         content = content_of("fields")

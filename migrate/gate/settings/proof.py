@@ -59,7 +59,7 @@ class SettingsProof:
                     if (change.path, sentence) not in reported:
                         reported.add((change.path, sentence))
                         yield change, _finding(change, sentence, start, release), start, release
-            if not lens.release_matters:
+            if not lens.traits.mattered:
                 break
 
     def input_at(

@@ -80,7 +80,7 @@ def read_agent_file(header: SettingTree, source: Source, lens: Lens) -> SettingT
     if lens.on_v2:
         native = all(key in _agent_fields() for key in header)
         if not native and any(key in _NATIVE_ONLY for key in header):
-            native = lens.traits().one_native_key_suffices
+            native = lens.traits.consult().one_native_key_suffices
         if not source.text or not _agent_on_v2(header, lens, native=native):
             return None
     else:
@@ -120,7 +120,7 @@ def _agent_on_v2(agent: SettingTree, lens: Lens, *, native: bool) -> bool:
             del agent["model"]
     color = agent.leaf("color")
     if color and not re.fullmatch(_HEX_COLOR, str(color.value)):
-        if native and lens.traits().native_agents_take_theme_colors:
+        if native and lens.traits.consult().native_agents_take_theme_colors:
             del agent["color"]
         elif not native and color.value in facts().colors:
             agent["color"] = color.saying(_GREY)

@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from ...opencode.releases import Release
+from ...opencode.releases import Release, Traits
 from ...setups import Source
 from ...syntax.tree import Entry
 from ..shapes import judge
@@ -30,17 +31,15 @@ class Lens:
     """Nothing in the files is native, so what both versions accept was written for V1."""
     v2_defaults: bool = False
     """The user accepts V2's defaults in place of V1's."""
-    release_matters: bool = False
-    """Set once a trait was needed. Until then, every release reads the files alike."""
 
     @property
     def on_v2(self) -> bool:
         return self.release is not None
 
-    def traits(self) -> Release:
+    @cached_property
+    def traits(self) -> Traits:
         assert self.release
-        self.release_matters = True
-        return self.release
+        return Traits(self.release)
 
     def read(self, entry: Entry, source: Source, dialect: WrittenIn) -> SettingTree | Setting:
         if entry.node.kind != "map":

@@ -71,7 +71,7 @@ def _gather_options(holder: SettingTree, package: str, lens: Lens) -> None:
 
 def _is_translated(option: str, lens: Lens) -> bool:
     if option == "textVerbosity" and lens.on_v2:
-        return lens.traits().sends_text_verbosity
+        return lens.traits.consult().sends_text_verbosity
     return option in facts().translated_options + _ALSO_FROM_SETTINGS
 
 

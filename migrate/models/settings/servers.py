@@ -99,7 +99,7 @@ def _is_malformed(server: SettingTree, shape: str) -> bool:
 def _as_v2_converts(server: SettingTree, lens: Lens) -> None:
     server.discard("disabled", "protocol")
     server.branch("oauth").discard(*_SNAKE_CASE)
-    if "codemode" in server and not lens.traits().v1_servers_keep_codemode:
+    if "codemode" in server and not lens.traits.consult().v1_servers_keep_codemode:
         del server["codemode"]
     _read_switch(server)
     server.respell("server")
