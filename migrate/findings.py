@@ -127,7 +127,7 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        return self.kind.severity
+        return kind_of(self.code).severity
 
     @property
     def message(self) -> str:

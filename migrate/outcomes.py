@@ -94,9 +94,10 @@ def is_ignored(finding: Finding, ignore: Iterable[str]) -> bool:
 def exit_code(findings: Iterable[Finding]) -> int:
     code = DONE
     for finding in findings:
-        if finding.kind.stops:
+        kind = finding.kind
+        if kind.stops:
             return FAILED
-        if finding.severity == "error":
+        if kind.severity == "error":
             code = ATTENTION
     return code
 

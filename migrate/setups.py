@@ -44,7 +44,9 @@ class Place(NamedTuple):
         return self.kind in ("content", "permission")
 
     def join(self, name: str) -> str:
-        return posixpath.join(self.path, name)
+        if not self.path or name.startswith("/"):
+            return name
+        return f"{self.path.removesuffix('/')}/{name}"
 
     def applies_at(self, start: str) -> bool:
         return not self.start or start == self.start or start.startswith(self.start + "/")

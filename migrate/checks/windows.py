@@ -74,7 +74,8 @@ def _concerns(actions: Collection[str], calls: Calls) -> bool:
 
 
 def _folded(rule: Rule) -> Rule:
-    if rule.action == rule.action.lower() and rule.resource == rule.resource.lower():
+    text = rule.action + rule.resource
+    if text == text.lower():
         return rule
     return rule._replace(action=_lower(rule.action), resource=_lower(rule.resource))
 

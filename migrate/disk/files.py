@@ -107,11 +107,11 @@ class DiskFiles:
 
     def locate(self, path: str) -> str:
         path = as_system_name(path)
+        if os.name != "nt" and not path.startswith(("~", "/")):
+            return self._inside_root + path
         if self._home and (path == "~" or path.startswith("~/")):
             return self._home + path[1:]
-        if os.name == "nt" or path.startswith("/"):
-            return os.path.join(self._root, path)
-        return self._inside_root + path
+        return os.path.join(self._root, path)
 
     def resolve(self, path: str, *, last: bool = True) -> str:
         return as_text(self.real_path(path, last=last))

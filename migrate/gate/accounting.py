@@ -51,17 +51,18 @@ def _same_in_order(one: Node, other: Node) -> bool:
         return False
     if one.kind == "scalar":
         return str(one.value) == str(other.value)
-    members, other_members = one.live_entries(), other.live_entries()
-    if len(members) != len(other_members):
-        return False
-    for member, twin in zip(members, other_members, strict=True):
-        if one.kind == "map" and member.key != twin.key:
+    twins = iter(other.live_entries())
+    for member in one.entries:
+        if member.state != "live":
+            continue
+        twin = next(twins, None)
+        if twin is None or (member.key != twin.key and one.kind == "map"):
             return False
         text = member.node.value
         is_same_text = isinstance(text, str) and text == twin.node.value
         if not is_same_text and not _same_in_order(member.node, twin.node):
             return False
-    return True
+    return next(twins, None) is None
 
 
 def _lost_comment_lines(inputs: Sequence[Source], output: Source) -> list[str]:

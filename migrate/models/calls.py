@@ -129,8 +129,8 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
         return False
     strictest = 0
     for block in blocks:
-        pairs = zip(*project([block], calls, home), strict=True)
-        for rule, of_rule in groupby(pairs, key=itemgetter(1)):
+        decisions, rules, _ = _projection(block, calls, home)
+        for rule, of_rule in groupby(zip(decisions, rules, strict=True), key=itemgetter(1)):
             rests = tuple([rest for (rest, _), _ in of_rule])
             may_lift = STRICTNESS.get(rule.effect, 0) < strictest
             looks_at_folders = block.version == 1 and not goes_by_name(rests)

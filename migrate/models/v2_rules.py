@@ -9,14 +9,20 @@ from ..syntax.tree import Entry, Node
 from .rules import Rule
 
 
+def rule_parts(item: Entry) -> dict[str, str]:
+    """Of a native rule, whose shape has been checked."""
+    parts = {}
+    for entry in item.node.entries:
+        parts[entry.key] = entry.node.value
+    return parts
+
+
 def native_rules(node: Node, source: Source) -> Iterator[Rule]:
     permissions = node.get("permissions")
     if permissions is None or permissions.node.kind != "list":
         return
     for item in permissions.node.members():
-        rule = {}
-        for entry in item.node.entries:
-            rule[entry.key] = entry.node.value
+        rule = rule_parts(item)
         yield Rule.written(rule["action"], rule["resource"], rule["effect"], source, item, native=True)
 
 

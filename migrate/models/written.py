@@ -8,6 +8,7 @@ from ..setups import Source
 from ..syntax.tree import Entry, Node
 from .rules import Location, Rule
 from .v1 import identity
+from .v2_rules import rule_parts
 from .validation import EFFECTS, is_rule_map
 
 RuleForm = Literal["tools", "permission", "plural", "native", "name"]
@@ -62,7 +63,7 @@ def rules_of(holder: RuleHolder) -> Iterator[WrittenRule]:
     permissions = holder.node.get("permissions")
     if permissions and permissions.node.kind == "list":
         for item in permissions.node.members():
-            rule = item.value
+            rule = rule_parts(item)
             yield WrittenRule(rule["action"], rule["resource"], rule["effect"], "native", holder, item)
     elif permissions and is_rule_map(permissions.node):
         yield from _in_map(permissions, "plural", holder)

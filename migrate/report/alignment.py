@@ -5,7 +5,6 @@ side are paired first, as in a patience diff, and difflib sees only the short st
 """
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -45,8 +44,14 @@ def _trimmed(old: list[bytes], new: list[bytes], stretch: Stretch) -> Stretch:
 
 
 def _unique(lines: list[bytes], start: int, end: int) -> dict[bytes, int]:
-    counts = Counter(lines[start:end])
-    return {lines[index]: index for index in range(start, end) if counts[lines[index]] == 1}
+    unique: dict[bytes, int] = {}
+    repeated = set()
+    for index, line in enumerate(lines[start:end], start):
+        if unique.setdefault(line, index) != index:
+            repeated.add(line)
+    for line in repeated:
+        del unique[line]
+    return unique
 
 
 def _anchors(old: list[bytes], new: list[bytes], stretch: Stretch) -> list[tuple[int, int]]:

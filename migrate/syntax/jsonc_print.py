@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .jsonc import COMMENT, Layout, json_text, layout_of
@@ -74,6 +75,8 @@ class JsonPrinter(NamedTuple):
     def _entry(self, entry: Entry, indent: str, *, inline: bool = False) -> str:
         layout = entry.layout
         if not isinstance(layout, Layout):
+            if entry.keyed and type(entry.node.value) is str and not entry.node.text:
+                return _pair(entry.key, self.colon, entry.node.value)
             value = self.node(entry.node, indent, inline=inline)
             if entry.keyed:
                 return json_text(entry.key) + self.colon + value
@@ -209,6 +212,12 @@ class JsonPrinter(NamedTuple):
             yield from self._remains(child, indent)
         if brackets:
             yield from COMMENT.findall(brackets.foot)
+
+
+@lru_cache(maxsize=256)
+def _pair(key: str, colon: str, value: str) -> str:
+    """The members of rules repeat."""
+    return json_text(key) + colon + json_text(value)
 
 
 def _first_one_line_map(root: Node) -> Node:

@@ -5,7 +5,7 @@ It accepts what js-yaml 3 accepts, also where that departs from the YAML standar
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .tree import Entry, Node
 from .yaml_cursor import Cursor
@@ -19,6 +19,10 @@ _QUOTED = r""""[ !#-\[\]-~]*+"|'[ -&(-~]*+'"""
 _PLAIN = r"""[\w/~$(][^:#\x00-\x1f\x7f-\x9f\ufffe\uffff]*+(?<! )"""
 # `key: value` or `key:` alone on its line, and the indentation of the next line if that is no comment.
 _SIMPLE_LINE = re.compile(rf"({_PLAIN}|{_QUOTED}):(?: ++({_PLAIN}|{_QUOTED}))?\r?\n( *+)(?![#\t\r\n])")
+# A native rule as ocmigrate prints it. Most lines of a migrated header are in one.
+_VALUE = rf"({_PLAIN}|{_QUOTED})\r?\n"
+_RULE = rf"- action: {_VALUE}( ++)resource: {_VALUE}\2effect: {_VALUE}( *+)(?![#\t\r\n])"
+_RULE_GROUPS = (("action", 1), ("resource", 3), ("effect", 4))
 _COLON = re.compile(r"[ \t]*:")
 _NOT_A_PAIR = "this line is not of the form `key: value`"
 _BAD_INDENT = "a value that holds a colon needs quotes, or the line is indented wrongly"
@@ -103,6 +107,11 @@ class BlockParser:
         while cursor.at_indicator("-"):
             dash = cursor.at
             cursor.unusual |= dash - cursor.line_start != indent or cursor.indent != indent
+            if rules_end := self._rules(node, indent, field):
+                end = rules_end
+                if cursor.indent < indent:
+                    break
+                continue
             cursor.at += 1
             place = f"{field}[{len(node.entries)}]"
             is_empty = cursor.skip_space() and cursor.indent <= indent
@@ -125,6 +134,30 @@ class BlockParser:
         self.values.ascend()
         node.layout = Shape(False, tuple(node.entries))
         return Parsed(node, start, end)
+
+    def _rules(self, items: Node, indent: int, field: str) -> int:
+        """A run of items that are rules, each in one step. Returns its end, or 0 if there is none."""
+        cursor = self.cursor
+        end = 0
+        while cursor.text.startswith("- action: ", cursor.at) and self.values.can_descend:
+            rule = _rule_pattern().match(cursor.text, cursor.at)
+            if not rule or len(rule[2]) != indent + len("- ") or len(rule[5]) > indent:
+                break
+            if cursor.at - cursor.line_start != indent:
+                break
+            place = f"{field}[{len(items.entries)}]"
+            node = Node("map")
+            for line, (key, group) in enumerate(_RULE_GROUPS, cursor.line_of(cursor.at)):
+                value = _scalar(rule[group])
+                start, end = rule.span(group)
+                entry = Entry(key, value, line, f"{place}.{key}")
+                colon = start - len(": ")
+                entry.layout = Span(colon - len(key), colon, start, end, key, value)
+                node.entries.append(entry)
+            node.layout = Shape(False, tuple(node.entries))
+            self.tree.add_item(items, cursor.at, Parsed(node, cursor.at + len("- "), end), place)
+            cursor.enter_line(rule.start(5), len(rule[5]), rule.end())
+        return end
 
     def _map(self, least_indent: int, field: str, properties: Properties | None) -> Parsed | None:
         """A map, or else the value that stands where its first key would."""
@@ -238,6 +271,11 @@ class BlockParser:
             cursor.skip_space()
         self.tree.add_pair(node, known, key, value, field)
         return value.end
+
+
+@cache
+def _rule_pattern() -> re.Pattern[str]:
+    return re.compile(_RULE)
 
 
 @lru_cache(maxsize=256)

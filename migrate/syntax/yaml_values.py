@@ -105,6 +105,10 @@ class ValueParser:
             self.tree.anchors[properties.anchor] = parsed.node
         return parsed
 
+    @property
+    def can_descend(self) -> bool:
+        return self._depth < MAX_DEPTH
+
     def descend(self, node: Node, properties: Properties | None) -> None:
         """Call before the entries of a container, and `ascend` after them."""
         self._depth += 1

@@ -1,11 +1,12 @@
 """Writes entries anew, in the style of the header that they go into."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .tree import Entry, Node
 from .yaml_layout import shape_of, span_of
-from .yaml_scalars import spell
+from .yaml_scalars import Scalar, spell
 
 
 class YamlWriter(NamedTuple):
@@ -26,6 +27,8 @@ class YamlWriter(NamedTuple):
 
     def _entry_lines(self, entry: Entry) -> list[str]:
         if entry.state == "live" and not (entry.layout or entry.above or entry.beside or entry.below):
+            if entry.keyed and entry.node.kind == "scalar" and not entry.node.text:
+                return [_pair(entry.key, entry.node.value, self.quote)]
             return self._own_lines(entry, "")
         above, beside = _comments(entry)
         if entry.state == "retired":
@@ -80,6 +83,12 @@ class YamlWriter(NamedTuple):
         if not pairs:
             return "{}"
         return "{ " + ", ".join(pairs) + " }"
+
+
+@lru_cache(maxsize=256, typed=True)
+def _pair(key: str, value: Scalar, quote: str) -> str:
+    """The lines of rules repeat."""
+    return f"{spell(key, quote)}: {spell(value, quote)}"
 
 
 def _comments(entry: Entry) -> tuple[list[str], list[str]]:

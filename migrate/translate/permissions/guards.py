@@ -4,7 +4,7 @@ The code reads the native rules, so the need is read from the rules as they will
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...opencode.behaviours import FILE_PATTERNS, REPEATS, SHELL_HOME, SHELL_PATHS
@@ -78,12 +78,13 @@ class _Guards:
         for clause in block.in_output_order():
             origins += [(clause.entry, clause.form != "native")] * len(clause.rules)
         origins += [(None, False)] * len(block.appended)
-        # Every version of ocmigrate begins the restored prompt so.
-        prompt = [ASK_OUTSIDE, *open_folders("long_output"), NativeRule(_OUTSIDE, "/tmp/opencode/*", "allow")]
+        prompt = _restored_prompt()
         for at, (entry, is_v1_rule) in enumerate(origins):
             is_restored = output[at] == ASK_OUTSIDE and output[at : at + len(prompt)] == prompt
-            if is_v1_rule:  # --keep-v1 writes the whole of it in V1's words, at the top level.
-                is_restored &= block.agent is None and all(v1 for _, v1 in origins[at : at + len(prompt)])
+            if (
+                is_restored and is_v1_rule
+            ):  # --keep-v1 writes the whole of it in V1's words, at the top level.
+                is_restored = block.agent is None and all(v1 for _, v1 in origins[at : at + len(prompt)])
             may_repeat_v1 = self._came_from_v1 or (entry is None and output[at] in self._v1_rules)
             from_v1 = (is_v1_rule or may_repeat_v1) and not is_restored
             yield _Placed(output[at], block, entry, from_v1 and not block.draft.personal)
@@ -219,6 +220,12 @@ class _Guards:
             is_personal_deny = joined.effect == "deny" and joined in self.job.restated
             if wanted.effect != joined.effect and not is_personal_deny:
                 present.append(agent, [NativeRule(_DOOM_LOOP, "*", wanted.effect)])
+
+
+@cache
+def _restored_prompt() -> list[NativeRule]:
+    """Every version of ocmigrate begins it so."""
+    return [ASK_OUTSIDE, *open_folders("long_output"), NativeRule(_OUTSIDE, "/tmp/opencode/*", "allow")]
 
 
 @lru_cache(maxsize=256)

@@ -141,6 +141,8 @@ class _Repairer:
         self._report_added("execute-allowed", agent, [_RUN_SCRIPTS], detail)
 
     def _allows_mcp_tools(self, agent: str | None) -> bool:
+        if not self.layers.servers:
+            return False
         tool_rules = meaning_of(self.layers.merged(self.start, agent)).get(TOOLS, ())
         allowed = [rule.action for rule in tool_rules if rule.effect != "deny" and rule.action != "*"]
         if not allowed:
