@@ -78,7 +78,7 @@ class Node:
         if isinstance(value, dict):
             node = Node("map")
             for key, item in value.items():
-                entry = Entry(key, Node.of(item))
+                entry = Entry(key, item if isinstance(item, Node) else Node.of(item))
                 entry.parent = node
                 node.entries.append(entry)
         elif isinstance(value, list):

@@ -60,15 +60,15 @@ class Repositories:
         return rules
 
     def _holder_of(self, path: str) -> Repository | None:
-        holder = None
-        way = []
-        for folder in upwards(os.path.dirname(path.rstrip("/"))):
+        folder = os.path.dirname(path.rstrip("/"))
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._nearest_above(folder)
+        return self._by_folder[folder]
+
+    def _nearest_above(self, start: str) -> Repository | None:
+        for folder in upwards(start):
+            if folder not in self._by_folder and is_git_root(folder):
+                self._by_folder[folder] = Repository(folder)
             if folder in self._by_folder:
-                holder = self._by_folder[folder]
-                break
-            way.append(folder)
-            if is_git_root(folder):
-                holder = Repository(folder)
-                break
-        self._by_folder.update(dict.fromkeys(way, holder))
-        return holder
+                return self._by_folder[folder]
+        return None

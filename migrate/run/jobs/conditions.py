@@ -1,6 +1,6 @@
 """What V2 must make of the files for an open job to be done."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from ...audits.servers import running_servers
@@ -37,9 +37,10 @@ def is_condition(value: object) -> bool:
 class Inspector:
     """Judges conditions by the newest release's reading of one set-up."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._reading_at = cache(lambda start: read_v2(setup, start))
+    def __init__(self, load: Callable[[], Setup]) -> None:
+        """Many findings have no condition, and then nothing is loaded."""
+        self._setup = setup = cache(load)
+        self._reading_at = cache(lambda start: read_v2(setup(), start))
 
     def unmet_conditions(self, finding: Finding, file: str) -> tuple[Condition, ...]:
         """Those by which a later run can tell that the finding is mended. Empty if it cannot tell."""
@@ -55,8 +56,8 @@ class Inspector:
     def _of(self, finding: Finding, file: str) -> Iterator[Condition]:
         data = finding.data
         kind = "at-least" if finding.severity == "error" else "exactly"
-        home = f"{self._setup.home}/"
         for decision in data.decisions:
+            home = f"{self._setup().home}/"
             action, resource = decision.call_after
             yield (
                 kind,
@@ -76,17 +77,17 @@ class Inspector:
     def holds(self, condition: Condition) -> bool:
         kind, start, *words = condition
         if kind == "server-off":
-            return words[0] not in running_servers(self._setup, start)
+            return words[0] not in running_servers(self._setup(), start)
         if kind == "guard-runs":
             return words[0] in self._reading_at(start).guards
         if kind == "text-gone":
             file, text = words
-            return text.encode() not in (self._setup.files.read(file) or b"")
+            return text.encode() not in (self._setup().files.read(file) or b"")
         name, action, resource, wanted = words
         agent = self._reading_at(start).agents.get(name)
         if agent is None:
             return True
-        home = self._setup.home
+        home = self._setup().home
         effect = decide(
             agent.blocks, Calls(action, action), resource.replace("$HOME/", f"{home}/"), home
         ).effect

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 
 from ...disk.job_files import personal_jobs, read_jobs_file
@@ -41,7 +42,7 @@ class FollowUp:
         hides_jobs = plan.changes and not self.options.keep_v1  # Files that stay V1's go on showing them.
         if hides_jobs and any(finding.is_recorded for finding in plan.findings):
             changes = [*self.pending, *plan.changes]
-            result, _ = load_setup(self.target, self.options, changes, parsed=self.migrated)
+            result = cache(lambda: load_setup(self.target, self.options, changes, parsed=self.migrated)[0])
             plan = with_jobs_recorded(plan, self.target, result, self.jobs.of("open"), self.content)
         # On native files, the restriction that a write cancelled passes for one that the project overrides.
         cancelled = {

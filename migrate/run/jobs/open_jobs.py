@@ -1,6 +1,6 @@
 """Records the jobs that a write would hide, and reports them again until they are done."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...disk.files import DiskFiles
@@ -29,7 +29,7 @@ def still_open(
     ]
     if any(entry.done_when for entry in entries):
         setup, _ = load_setup(target, options, [*pending, *plan.changes])
-        inspector = Inspector(setup)
+        inspector = Inspector(lambda: setup)
         entries = [
             entry
             for entry in entries
@@ -46,10 +46,10 @@ def _as_finding(entry: JobEntry) -> Finding:
 
 
 def with_jobs_recorded(
-    plan: Plan, target: Target, result: Setup, known: Iterable[JobEntry], content: bytes | None
+    plan: Plan, target: Target, result: Callable[[], Setup], known: Iterable[JobEntry], content: bytes | None
 ) -> Plan:
     """What concerns one user's own layers stays out of the repository, and is kept for that user."""
-    alone, in_context = Inspector(result.without_personal()), Inspector(result)
+    alone, in_context = Inspector(lambda: result().without_personal()), Inspector(result)
     files = DiskFiles(target)
     is_plain = content is not None or not files.exists(JOBS_FILE)
     may_share = is_plain and files.writable(JOBS_FILE) and not files.is_link(JOBS_FILE)

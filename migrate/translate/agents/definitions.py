@@ -39,6 +39,8 @@ class AgentIndex:
         return found
 
     def in_v1_order(self, name: str, start: str, *, personal: bool = False) -> list[AgentDefinition]:
+        if name not in self.job.agents:
+            return []
         applying = self.in_v2_order(name, start, personal=personal)
         read = [definition for definition in applying if definition.draft.is_read_by_v1]
         if len(read) < 2:

@@ -81,9 +81,7 @@ class _Guards:
         prompt = _restored_prompt()
         for at, (entry, is_v1_rule) in enumerate(origins):
             is_restored = output[at] == ASK_OUTSIDE and output[at : at + len(prompt)] == prompt
-            if (
-                is_restored and is_v1_rule
-            ):  # --keep-v1 writes the whole of it in V1's words, at the top level.
+            if is_restored and is_v1_rule:  # --keep-v1 writes all of it in V1's words, at the top level.
                 is_restored = block.agent is None and all(v1 for _, v1 in origins[at : at + len(prompt)])
             may_repeat_v1 = self._came_from_v1 or (entry is None and output[at] in self._v1_rules)
             from_v1 = (is_v1_rule or may_repeat_v1) and not is_restored
