@@ -102,3 +102,16 @@ def test_the_comment_of_an_empty_item_outlives_an_edit():
     document = parse_document("---\na:\n- # why\nb: 1\n---\n", markdown=True)
     document.root.members_at("a")[0].assign(2)
     assert document.render() == "---\na:\n- 2 # why\nb: 1\n---\n"
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+@pytest.mark.parametrize("rest", ["", "mode: all\n", "{0}  note: x\n", "{0}    more\n", "{0}# why\n{0}- x\n"])
+def test_rules_in_their_usual_form_are_read_like_any_others(indent, rest):
+    def places(text):
+        root = parse_document(f"---\n{text}---\n", markdown=True).root
+        return [(entry.field, entry.line, entry.value) for entry in root.walk()]
+
+    rule = '{0}- action: shell\n{0}  resource: "git *"\n{0}  effect: deny\n'
+    usual = f"permissions:\n{rule}{rule}{rest}".format(indent)
+    assert places(usual) == places(usual.replace("action: ", "action:  "))
+    assert ("permissions[1].resource", 7, "git *") in places(usual)
