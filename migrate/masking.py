@@ -100,6 +100,7 @@ _FORMS = (
 )
 _SHORTEST_RANDOM = 32
 _RANDOM = rf"(?<![a-zA-Z0-9])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z0-9]{{{_SHORTEST_RANDOM},}}"
+_LETTERS_AND_DIGITS_AS_X = bytes(ord("x") if bytes([code]).isalnum() else 0 for code in range(256))
 _ALL_CUES = frozenset(cue for form in _FORMS for cue in form.cues)
 _NAME_ENDS = _word_before("", "s")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
@@ -114,7 +115,7 @@ def _patterns_for(text: str) -> list[str]:
         for form in _FORMS:
             if not cues.isdisjoint(form.cues) and any(map(lowered.__contains__, form.marks)):
                 patterns.append(f"({form.lead})({form.secret})")
-    if max(map(len, text.split()), default=0) >= _SHORTEST_RANDOM:
+    if b"x" * _SHORTEST_RANDOM in text.encode("ascii", "replace").translate(_LETTERS_AND_DIGITS_AS_X):
         patterns.append(f"()({_RANDOM})")
     return patterns
 

@@ -39,7 +39,7 @@ def _woken_command_model(name: str, source: Source, on_v1: Reading) -> Iterator[
     """V1 ran a subtask on its agent's own model, whatever the command said."""
     command = source.document.root
     if source.kind == "config":
-        entry = command.get("command", name)
+        entry = command.entry_at("command", name)
         if entry is None:
             return
         command = entry.node

@@ -39,7 +39,7 @@ def _about_provider(
         yield value_finding("provider-dropped", source, fault, f"{what}, so V2 drops {provider.key}.", advice)
         return
     root, successor = source.document.root, current_id(provider.key)
-    rival = root.get("providers", successor) or root.get("provider", successor)
+    rival = root.entry_at("providers", successor) or root.entry_at("provider", successor)
     if not is_native and rival and rival is not provider:
         detail = f"V2 drops {provider.field} whole, in favour of {rival.field}."
         yield finding_at("provider-dropped", source, provider, detail, CONVERTS)
@@ -73,7 +73,7 @@ def _lacks_package(provider: Entry, stack: list[Source]) -> bool:
 
 
 def _any_file_has(stack: list[Source], paths: Sequence[tuple[str, ...]]) -> bool:
-    return any(source.document.root.get(*path) for source in stack for path in paths)
+    return any(source.document.root.entry_at(*path) for source in stack for path in paths)
 
 
 def _lost_in_conversion(source: Source, provider: Node) -> Iterator[Finding]:
@@ -97,7 +97,7 @@ def _addresses_that_win(source: Source, provider: Node) -> Iterator[Finding]:
     if not base_url:
         return
     addresses = [provider.get("api")]
-    addresses += [model.node.get("provider", "api") for model in provider.members_at("models")]
+    addresses += [model.node.entry_at("provider", "api") for model in provider.members_at("models")]
     for address in addresses:
         if address and address.value != base_url:
             yield value_finding("ignored-setting", source, address, "now beats `options.baseURL`.", CONVERTS)

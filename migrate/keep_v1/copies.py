@@ -22,13 +22,13 @@ _SECTIONS: dict[str, tuple[_Path, _Path]] = {
 def copy_settings(bench: Workbench) -> None:
     """Only the providers, servers and commands that V2 makes something else of in V1's form."""
     pairs = list(pairs_of_configs(bench))
-    if not any(draft.root.get(*v1_path) for draft, _ in pairs for v1_path, _ in _SECTIONS.values()):
+    if not any(draft.root.entry_at(*v1_path) for draft, _ in pairs for v1_path, _ in _SECTIONS.values()):
         return
     subjects = _read_otherwise(bench)
     for draft, native in pairs:
         for section, (v1_path, native_path) in _SECTIONS.items():
             for original in draft.root.members_at(*v1_path):
-                wanted = native.get(*native_path, original.key)
+                wanted = native.entry_at(*native_path, original.key)
                 if wanted and (section, original.key) in subjects:
                     _add_copy(bench, draft, native_path, wanted)
 
@@ -46,7 +46,7 @@ def _read_otherwise(bench: Workbench) -> set[_Path]:
 
 
 def _add_copy(bench: Workbench, draft: Draft, path: _Path, wanted: Entry) -> None:
-    holder = draft.root.get(*path)
+    holder = draft.root.entry_at(*path)
     if holder and (holder.node.kind != "map" or holder.node.get(wanted.key) or holder.node.get("type")):
         return  # The user's own, or a V1 server that is called `servers`.
     section = draft.root

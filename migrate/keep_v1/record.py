@@ -86,9 +86,9 @@ def _named(path: tuple[str, ...], entry: Entry) -> tuple[str, Entry]:
 def _for_v1_alone(source: Source) -> Iterator[Entry]:
     """The allow for V1's folder of plans, which the restored prompt made necessary."""
     root, path = source.document.root, ("permission", V1_PLANS.action, V1_PLANS.resource)
-    found = [root.get(key, "plan", *path) for key in ("agent", "mode")]
+    found = [root.entry_at(key, "plan", *path) for key in ("agent", "mode")]
     if source.kind != "config" and source.name == "plan":
-        found = [root.get(*path)]
+        found = [root.entry_at(*path)]
     yield from (entry for entry in found if entry and entry.value == V1_PLANS.effect)
 
 

@@ -166,7 +166,9 @@ class _Level:
             return False
         key = keyed[0].action
         if _is_v2s_alone(key):
-            return holder.get("permission", key) is None  # It is made anew by each run, so it is not shared.
+            return (
+                holder.entry_at("permission", key) is None
+            )  # It is made anew by each run, so it is not shared.
         on_v1 = agent_in(self.bench.v1_at(self.start), self.name)
         assert on_v1
         if _any_placeholder(
@@ -211,14 +213,16 @@ def _suits_other_layers(holder: Node, keyed: Sequence[NativeRule], *, is_global:
 
     There a key keeps the place that it had in the lowest file, and a single effect replaces a whole map.
     """
-    present = holder.get("permission", keyed[0].action)
+    present = holder.entry_at("permission", keyed[0].action)
     becomes_map = present and present.node.kind == "scalar" and any(rule.resource != "*" for rule in keyed)
     if becomes_map and (is_top or is_global):
         return False
     if not is_global:
         return True
     if present is None:
-        return holder.get("permission", "*") is not None or isinstance(holder.value_at("permission"), str)
+        return holder.entry_at("permission", "*") is not None or isinstance(
+            holder.value_at("permission"), str
+        )
     return present.parent.members()[-1] is present or not is_top
 
 

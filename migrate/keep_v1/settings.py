@@ -50,7 +50,7 @@ def _keep_experiments(bench: Workbench, start: str) -> None:
     wanted = {}
     for native in bench.plain.v2_stack(start, "config"):
         for key in _EXPERIMENTS:
-            if not native.personal and (entry := native.root.get("experimental", key)):
+            if not native.personal and (entry := native.root.entry_at("experimental", key)):
                 wanted[key] = entry.value
     configs = [draft for draft in bench.job.v2_stack(start, "config") if not draft.personal]
     holders = [draft for draft in configs if draft.root.get("experimental") and draft.path != "config.json"]

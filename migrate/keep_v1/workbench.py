@@ -160,7 +160,7 @@ class Workbench:
                     return None
                 return draft, draft.root.ensure(section).ensure(entry.key)
         config = self.last_config(start)
-        if config.root.get("agents", agent.name):
+        if config.root.entry_at("agents", agent.name):
             return None
         return config, config.root.ensure("agent").ensure(agent.name)
 

@@ -280,13 +280,12 @@ def _projection(block: Block, calls: Calls, home: str) -> Projection:
         key = v2_action, v2_prefix, any_parent, home
     projection = block.projections.get(key)
     if projection is None:
-        projection = block.projections[key] = _project(block, calls, home)
+        projection = block.projections[key] = _project(block, *key)
     return projection
 
 
-def _project(block: Block, calls: Calls, home: str) -> Projection:
+def _project(block: Block, action: str, prefix: str, any_parent: bool, home: str) -> Projection:
     version = block.version
-    action, prefix = calls.spell("", version)
     decisions = []
     rules: list[Rule] = []
     last_star = None
@@ -294,11 +293,11 @@ def _project(block: Block, calls: Calls, home: str) -> Projection:
         patterns: Sequence[str]
         if action == _ANY_TOOL:
             patterns = _tool_patterns(rule)
-        elif rule.resource == "*" and not calls.any_parent:
+        elif rule.resource == "*" and not any_parent:
             patterns = ("*",)
         else:
             patterns = plain_patterns(expanded(rule, version, home))
-            if calls.any_parent:
+            if any_parent:
                 patterns = [split for plain in patterns for split in _split_patterns(plain, prefix, version)]
             elif prefix:
                 patterns = [rest for plain in patterns for rest in remainders(plain, prefix)]

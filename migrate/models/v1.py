@@ -82,7 +82,7 @@ def _merged(sources: Sequence[Source], *, leftovers: bool) -> Tree:
 def _with_leftovers(config: Tree, source: Source) -> Tree:
     root = source.document.root
     for entry in root.members_at("agents"):
-        key = "mode" if root.get("mode", entry.key) else "agent"
+        key = "mode" if root.entry_at("mode", entry.key) else "agent"
         permission = agent_tree(entry.node, source)["permission"]
         config = merge(config, {key: {entry.key: {"permission": permission}}})
     return config

@@ -73,9 +73,9 @@ def config_tree(source: Source) -> Tree:
         entry = root.get(key)
         if entry and entry.node.kind == "map":
             config[key] = _tree(entry, source)
-    if depth := root.get("subagent_depth") or root.get("experimental", "subagent_depth"):
+    if depth := root.get("subagent_depth") or root.entry_at("experimental", "subagent_depth"):
         config["subagent_depth"] = _tree(depth, source)
-    if reserved := root.get("experimental", "primary_tools"):
+    if reserved := root.entry_at("experimental", "primary_tools"):
         config["primary_tools"] = _tree(reserved, source)
     config["mcp"] = {name: name for name in mcp_servers(root)}
     return config

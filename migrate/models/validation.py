@@ -168,7 +168,7 @@ def _check_config(root: Node) -> None:
         _check_rules(agent)
     for command in _definitions(root, _COMMAND_KEYS):
         _check_fields(command, _COMMAND_FIELDS)
-    tools = root.get("experimental", "primary_tools")
+    tools = root.entry_at("experimental", "primary_tools")
     if tools and not _is_list_of_names(tools.value):
         _refuse(tools, "a list of tool names")
 

@@ -35,7 +35,7 @@ def _revived(source: Source, earlier: Source) -> tuple[Source, list[Entry]]:
     document = source.parse()
     revived = []
     for path, entry in _set_aside(earlier):
-        is_there = path[-1] != "permissions" and document.root.get(*path)
+        is_there = path[-1] != "permissions" and document.root.entry_at(*path)
         if is_there or _has_placeholder_without_quotes(entry):
             continue
         holder = document.root
@@ -63,7 +63,7 @@ def _set_aside(earlier: Source) -> Iterator[tuple[_Path, Entry]]:
         yield from _of_agent(root)
         return
     yield from _doom_loop(root)
-    if (prune := root.get("compaction", "prune")) and prune.value is True:
+    if (prune := root.entry_at("compaction", "prune")) and prune.value is True:
         yield ("compaction", "prune"), prune
     for agent in (*root.members_at("mode"), *root.members_at("agent")):
         for path, entry in _of_agent(agent.node):

@@ -24,6 +24,8 @@ _PLAIN_SEPARATOR = re.compile(_UP_TO_NEXT)
 _PLAIN_MEMBER = re.compile(
     rf'{_UNESCAPED}(: ?)("[^"\\\x00-\x1f]*+"|true|false|[1-9][0-9]{{0,9}}){_UP_TO_NEXT}'
 )
+# A native rule on one line, as ocmigrate prints it. Most items of a migrated file are such.
+_RULE = re.compile(rf'\{{ "action": {_UNESCAPED}, "resource": {_UNESCAPED}, "effect": {_UNESCAPED} \}}')
 _PLAIN_KEY = re.compile(rf"{_UNESCAPED}(: ?+)(?![ \t\r\n/])")
 _PLAIN_BREAK = re.compile(r"\r?\n([ \t]*+)(?![\r\n/])")
 # JSON allows these raw, but editors break lines at them, and lone surrogates have no UTF-8 form.
@@ -102,6 +104,13 @@ def _scalar(text: str) -> Node:
     if text[0] == '"':
         return Node("scalar", text[1:-1], text)
     return Node("scalar", json.loads(text), text)
+
+
+@lru_cache(maxsize=16)
+def _rule_layouts(indent: str) -> tuple[Layout, list[Layout]]:
+    """Those of its braces and of its members. Only an editable copy changes a layout, so rules share them."""
+    members = [Layout(" ", indent, "", key, f'"{key}"', ": ") for key in ("action", "resource", "effect")]
+    return Layout("", indent, " "), members
 
 
 def _without_comments(trivia: str) -> str:
@@ -228,15 +237,31 @@ class JsonParser:
             if is_map:
                 self._key(around)
                 place = prefix + around.key
+                value = self._value(place, depth)
             else:
                 place = f"{field}[{len(node.entries)}]"
-            entry = Entry(around.key, self._value(place, depth), line, place)
+                value = self._rule(place, depth) or self._value(place, depth)
+            entry = Entry(around.key, value, line, place)
             entry.keyed, entry.layout = is_map, around
             node.entries.append(entry)
             layout.trailing_comma, trivia = self._separator(around)
         self.at += 1
         layout.foot = trivia
         layout.multiline = layout.multiline or "\n" in trivia
+        return node
+
+    def _rule(self, field: str, depth: int) -> Node | None:
+        """A rule in its usual form, in one step. None for any other value."""
+        rule = _RULE.match(self.text, self.at)
+        if rule is None or depth == MAX_DEPTH:
+            return None
+        node = Node("map")
+        node.layout, members = _rule_layouts(self.indent)
+        for group, layout in enumerate(members, 1):
+            entry = Entry(layout.key, _scalar(rule[group]), self.line, f"{field}.{layout.key}")
+            entry.layout = layout
+            node.entries.append(entry)
+        self.at = rule.end()
         return node
 
     def _separator(self, around: Layout) -> tuple[bool, str]:

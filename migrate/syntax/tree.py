@@ -167,19 +167,22 @@ class Node:
                 return False
         return True
 
-    def get(self, key: str, *deeper: str) -> Entry | None:
-        """The live entry at a path of keys, if there is one."""
-        entry = None
+    def get(self, key: str) -> Entry | None:
+        """The live entry under a key, if there is one."""
         if self._index is not None:
-            entry = self._index.get(key)
-        elif self.kind == "map":
-            for candidate in reversed(self.entries):
-                if candidate.key == key and candidate.state == "live":
-                    entry = candidate
-                    break
-        if deeper and entry is not None:
-            return entry.node.get(*deeper)
-        return entry
+            return self._index.get(key)
+        if self.kind == "map":
+            for entry in reversed(self.entries):
+                if entry.key == key and entry.state == "live":
+                    return entry
+        return None
+
+    def entry_at(self, key: str, *deeper: str) -> Entry | None:
+        """The same at a path of keys."""
+        entry = self.get(key)
+        if entry is None or not deeper:
+            return entry
+        return entry.node.entry_at(*deeper)
 
     def members_at(self, key: str, *deeper: str) -> list[Entry]:
         entry = self.get(key)

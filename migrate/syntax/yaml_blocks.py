@@ -138,25 +138,35 @@ class BlockParser:
     def _rules(self, items: Node, indent: int, field: str) -> int:
         """A run of items that are rules, each in one step. Returns its end, or 0 if there is none."""
         cursor = self.cursor
+        text, start = cursor.text, cursor.at
+        if not text.startswith("- action: ", start) or not self.values.can_descend:
+            return 0
+        if start - cursor.line_start != indent:
+            return 0
+        line = cursor.line_of(start)
         end = 0
-        while cursor.text.startswith("- action: ", cursor.at) and self.values.can_descend:
-            rule = _rule_pattern().match(cursor.text, cursor.at)
-            if not rule or len(rule[2]) != indent + len("- ") or len(rule[5]) > indent:
-                break
-            if cursor.at - cursor.line_start != indent:
+        while rule := _rule_pattern().match(text, start):
+            depth = len(rule[5])
+            if len(rule[2]) != indent + len("- ") or depth > indent:
                 break
             place = f"{field}[{len(items.entries)}]"
             node = Node("map")
-            for line, (key, group) in enumerate(_RULE_GROUPS, cursor.line_of(cursor.at)):
+            item = Entry("", node, line, place)
+            for key, group in _RULE_GROUPS:
                 value = _scalar(rule[group])
-                start, end = rule.span(group)
+                value_start, end = rule.span(group)
                 entry = Entry(key, value, line, f"{place}.{key}")
-                colon = start - len(": ")
-                entry.layout = Span(colon - len(key), colon, start, end, key, value)
+                colon = value_start - len(": ")
+                entry.layout = Span(colon - len(key), colon, value_start, end, key, value)
                 node.entries.append(entry)
+                line += 1
             node.layout = Shape(False, tuple(node.entries))
-            self.tree.add_item(items, cursor.at, Parsed(node, cursor.at + len("- "), end), place)
-            cursor.enter_line(rule.start(5), len(rule[5]), rule.end())
+            item.keyed, item.layout = False, Span(start, start, start + len("- "), end, "", node)
+            items.entries.append(item)
+            start = rule.end()
+            cursor.line_start, cursor.indent, cursor.at = start - depth, depth, start
+            if depth < indent:
+                break
         return end
 
     def _map(self, least_indent: int, field: str, properties: Properties | None) -> Parsed | None:

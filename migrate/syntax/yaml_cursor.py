@@ -1,7 +1,6 @@
 """A position in the text of a header, with the indentation of its line and the comments passed so far."""
 
 import re
-from bisect import bisect_right
 
 from .tree import ParseError
 
@@ -10,7 +9,6 @@ FIRST_LINE = 2
 
 _SPACE = re.compile(r"(?>(?:[ \t]*+(?:#[^\r\n]*+)?[\r\n])*)( *+)[ \t]*+")
 _COMMENT = re.compile(r"#[^\r\n]*")
-_LINE_FEED = re.compile("\n")
 _DOCUMENT_MARK = re.compile(r"(?:---|\.\.\.)[ \t\r\n]")
 
 
@@ -27,7 +25,7 @@ class Cursor:
         """By position."""
         self.unusual = False
         """It has passed a form whose meaning can change with an edit elsewhere, such as an alias."""
-        self._line_ends = list(map(re.Match.end, _LINE_FEED.finditer(text)))
+        self._counted_to, self._line = 0, FIRST_LINE
 
     def peek(self) -> str:
         return self.text[self.at : self.at + 1]
@@ -66,8 +64,13 @@ class Cursor:
         self.at = at
 
     def line_of(self, index: int) -> int:
-        """The number of the line in the file."""
-        return FIRST_LINE + bisect_right(self._line_ends, index)
+        """The number of the line in the file, counted from the place that was last asked about."""
+        if index < self._counted_to:
+            self._line -= self.text.count("\n", index, self._counted_to)
+        else:
+            self._line += self.text.count("\n", self._counted_to, index)
+        self._counted_to = index
+        return self._line
 
     def error(self, message: str, index: int | None = None) -> ParseError:
         if index is None:

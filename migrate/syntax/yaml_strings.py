@@ -1,11 +1,13 @@
 """Reads the text of a scalar in each of YAML's styles: plain, quoted and block."""
 
 import re
+from functools import cache
 
 from .yaml_cursor import Cursor
 
 _NEVER_OPENS_PLAIN = ",[]{}#&*!|>'\"%@` \t\r\n"
 # Most headers have only simple lines, which need none of these, so they are compiled on first use.
+_compiled = cache(re.compile)
 _BLOCK_WORD = r"(?>(?:[^ \t\r\n:]++|:(?![ \t\r\n]))+)"
 _FLOW_WORD = r"(?>(?:[^ \t\r\n:,\[\]{}]++|:(?![ \t\r\n,\[\]{}]))+)"
 _BLOCK_LINE = rf"(?!#){_BLOCK_WORD}(?>(?:[ \t]++(?!#){_BLOCK_WORD})*)"
@@ -31,14 +33,14 @@ def read_plain(cursor: Cursor, least_indent: int, *, in_flow: bool) -> tuple[str
         following = text[cursor.at + 1]
         if following in " \t\r\n" or (in_flow and following in ",[]{}"):
             return None
-    pattern = re.compile(_FLOW_LINE if in_flow else _BLOCK_LINE)
+    pattern = _compiled(_FLOW_LINE if in_flow else _BLOCK_LINE)
     start = end = cursor.at
     parts: list[str] = []
     fold = ""
     while not cursor.at_document_mark() and (line := pattern.match(text, cursor.at)):
         parts += fold, line[0]
         end = cursor.at = line.end()
-        breaks = re.compile(_LINE_BREAKS).match(text, end)
+        breaks = _compiled(_LINE_BREAKS).match(text, end)
         if not breaks or len(breaks[1]) < least_indent:
             break
         fold = _pass_breaks(cursor, breaks)
@@ -54,7 +56,7 @@ def read_quoted(cursor: Cursor) -> str:
     cursor.at += 1
     parts = []
     while not cursor.at_end() and not cursor.at_document_mark():
-        run = re.compile(_QUOTED_RUN[quote]).match(cursor.text, cursor.at)
+        run = _compiled(_QUOTED_RUN[quote]).match(cursor.text, cursor.at)
         assert run
         parts.append(run[0])
         cursor.at = run.end()
@@ -66,7 +68,7 @@ def read_quoted(cursor: Cursor) -> str:
             return _with_pairs_joined("".join(parts))
         elif cursor.peek() == "\\":
             parts.append(_read_escape(cursor))
-        elif breaks := re.compile(_LINE_BREAKS).match(cursor.text, cursor.at):
+        elif breaks := _compiled(_LINE_BREAKS).match(cursor.text, cursor.at):
             parts.append(_pass_breaks(cursor, breaks))
         else:
             raise cursor.error(_CONTROL_CHARACTER)
@@ -75,7 +77,7 @@ def read_quoted(cursor: Cursor) -> str:
 
 def read_block(cursor: Cursor, least_indent: int) -> tuple[str, int]:
     """The text of a scalar that opens with `|` or `>`, and its end."""
-    opening = re.compile(_BLOCK_OPENING).match(cursor.text, cursor.at)
+    opening = _compiled(_BLOCK_OPENING).match(cursor.text, cursor.at)
     if not opening:
         raise cursor.error(f"a value that starts with {cursor.peek()} needs quotes")
     style, options, comment = opening.groups()
@@ -100,7 +102,7 @@ def read_repaired(cursor: Cursor, first_line: str) -> tuple[str, int]:
     """A value that OpenCode's second try turns into a `|-` block, indented by two spaces."""
     end = cursor.at + len(first_line)
     _refuse_control_characters(cursor, cursor.at, end)
-    rest = re.compile(_LINE).match(cursor.text, end)
+    rest = _compiled(_LINE).match(cursor.text, end)
     assert rest
     cursor.at = rest.end()
     lines, end = _block_lines(cursor, 2, end)
@@ -111,7 +113,7 @@ def _block_indent(cursor: Cursor, indent: int, digit: str) -> int:
     """What the digit after `|` says, or else the deepest indentation up to the first line with text."""
     if digit:
         return indent + int(digit) - 1
-    for line in re.compile(_LINE).finditer(cursor.text, cursor.at):
+    for line in _compiled(_LINE).finditer(cursor.text, cursor.at):
         indent = max(indent, len(line[1]))
         if line[2]:
             break
@@ -123,7 +125,7 @@ def _block_lines(cursor: Cursor, indent: int, end: int) -> tuple[list[str], int]
     cursor.unusual = True
     start = cursor.at
     lines = []
-    for line in re.compile(_LINE).finditer(cursor.text, start):
+    for line in _compiled(_LINE).finditer(cursor.text, start):
         spaces, rest = line.groups()
         if not line[0] or (rest and len(spaces) < indent):
             cursor.enter_line(line.start(), len(spaces), line.end(1))
@@ -153,10 +155,10 @@ def _read_escape(cursor: Cursor) -> str:
     if letter in _ESCAPES:
         cursor.at += 1
         return _ESCAPES[letter]
-    if breaks := re.compile(_LINE_BREAKS).match(cursor.text, cursor.at):
+    if breaks := _compiled(_LINE_BREAKS).match(cursor.text, cursor.at):
         _pass_breaks(cursor, breaks)
         return ""
-    code = re.compile(_HEX_ESCAPE).match(cursor.text, cursor.at)
+    code = _compiled(_HEX_ESCAPE).match(cursor.text, cursor.at)
     if not code:
         raise cursor.error("a string has an invalid \\ escape; write \\\\ for a backslash")
     cursor.at = code.end()
@@ -171,5 +173,5 @@ def _with_pairs_joined(text: str) -> str:
 
 
 def _refuse_control_characters(cursor: Cursor, start: int, end: int) -> None:
-    if hit := re.compile(_NOT_PRINTABLE).search(cursor.text, start, end):
+    if hit := _compiled(_NOT_PRINTABLE).search(cursor.text, start, end):
         raise cursor.error(_CONTROL_CHARACTER, hit.start())

@@ -111,7 +111,7 @@ class Job:
         root = source.document.root
         if agent is None or source.kind != "config":
             return root
-        entry = root.get("agents", agent)
+        entry = root.entry_at("agents", agent)
         return entry.node if entry else None
 
     def config_at(self, start: str, *, after: Draft | None = None) -> Draft:

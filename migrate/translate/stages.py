@@ -48,7 +48,7 @@ def _provider_fields(job: Job) -> None:
 
 
 def _pruning(job: Job) -> None:
-    if any(draft.root.get("compaction", "prune") for draft in job.own("config")):
+    if any(draft.root.entry_at("compaction", "prune") for draft in job.own("config")):
         from .behaviours import pruning
 
         pruning.translate(job)

@@ -168,7 +168,7 @@ def _stage_instructions(root: Node, project: str) -> Iterator[str]:
 
 
 def _drop_remote_sources(root: Node) -> None:
-    if addresses := root.get("skills", "urls"):
+    if addresses := root.entry_at("skills", "urls"):
         addresses.retire()
     for reference in [*root.members_at("reference"), *root.members_at("references")]:
         path = reference.node.value_at("path") or reference.value

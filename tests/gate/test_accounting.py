@@ -61,7 +61,7 @@ def report(root):
 
 
 def report_the_holder_that_stays(root):
-    root.get("tools", "bash").retire()
+    root.entry_at("tools", "bash").retire()
     return [root.get("tools")]
 
 

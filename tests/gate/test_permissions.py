@@ -53,11 +53,11 @@ def forget_default(root):
 
 
 def revive(root):
-    root.get("agents", "general", "disabled").assign(False)
+    root.entry_at("agents", "general", "disabled").assign(False)
 
 
 def drop_field(root):
-    root.get("agents", "lint", "steps").retire()
+    root.entry_at("agents", "lint", "steps").retire()
 
 
 def drop_comment(root):

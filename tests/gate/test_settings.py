@@ -292,7 +292,7 @@ def test_a_v1_key_left_in_a_native_entry_counts(plant, tmp_path):
 )
 def test_a_loss_needs_a_finding_of_fitting_kind_and_severity(path, code, stops, monkeypatch, tmp_path):
     def set_aside(job):
-        job.set_aside(code, job.drafts[0], job.drafts[0].root.get(*path.split()))
+        job.set_aside(code, job.drafts[0], job.drafts[0].root.entry_at(*path.split()))
 
     monkeypatch.setattr(stages, "STAGES", (*stages.STAGES, set_aside))
     assert bool(refusals(plan_of(tmp_path, {"opencode.json": CONFIG}))) == stops

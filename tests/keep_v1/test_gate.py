@@ -29,15 +29,15 @@ def config_of(bench):
 
 
 def assign(*path, value):
-    return lambda bench: config_of(bench).get(*path).assign(value)
+    return lambda bench: config_of(bench).entry_at(*path).assign(value)
 
 
 def add(*path, key, value):
-    return lambda bench: (config_of(bench).get(*path).node if path else config_of(bench)).add(key, value)
+    return lambda bench: (config_of(bench).entry_at(*path).node if path else config_of(bench)).add(key, value)
 
 
 def move_last(*path):
-    return lambda bench: (entry := config_of(bench).get(*path)).parent.adopt(entry)
+    return lambda bench: (entry := config_of(bench).entry_at(*path)).parent.adopt(entry)
 
 
 def test_without_a_fault_there_is_no_error(tmp_path, monkeypatch):
@@ -67,7 +67,7 @@ def test_without_a_fault_there_is_no_error(tmp_path, monkeypatch):
         ("widening", add("permission", key="patch", value="allow")),
         ("setting-changed", assign("providers", "own", "settings", "baseURL", value="http://127.0.0.1:8")),
         ("setting-changed", add("mcp", key="servers", value={"db": {"type": "local", "command": ["true"]}})),
-        ("self-check-failed", lambda bench: config_of(bench).get("permission", "lsp").retire()),
+        ("self-check-failed", lambda bench: config_of(bench).entry_at("permission", "lsp").retire()),
     ],
 )
 def test_a_wrong_edit_stops_the_write(tmp_path, monkeypatch, code, fault):

@@ -50,7 +50,11 @@ def _lies_in_new_copy(change: SettingChange, migration: Migration) -> bool:
         return False
     path = (*_COPIED[section], *name)
     old, new = (
-        [source.document.root.value_at(*path) for source in setup.sources if source.document.root.get(*path)]
+        [
+            source.document.root.value_at(*path)
+            for source in setup.sources
+            if source.document.root.entry_at(*path)
+        ]
         for setup in (migration.before, migration.after)
     )
     return old != new

@@ -86,5 +86,5 @@ def _is_query_sent_by_code(change: SettingChange, output: Setup, start: str) -> 
     if not any(change.path[1] in data for data in data_of("provider-query", output, start)):
         return False
     configs = [source for source in v2_stack(output, start) if source.kind == "config"]
-    written = [entry.value for source in configs if (entry := source.document.root.get(*change.path))]
+    written = [entry.value for source in configs if (entry := source.document.root.entry_at(*change.path))]
     return written[-1:] == [change.before.entry.value]

@@ -133,7 +133,7 @@ class SettingsProof:
         if change.path != TODO_TOOL or change.before is None or change.before.dialect != "v1":
             return False
         configs = [source for source in self.migration.before.sources if source.kind == "config"]
-        return any(source.document.root.get(*TODO_TOOL) for source in configs)
+        return any(source.document.root.entry_at(*TODO_TOOL) for source in configs)
 
     def _is_as_v2_was_told(self, change: SettingChange, today: Settings) -> bool:
         """What is written for V2 may count on V2's way of combining files, if it is left alone."""

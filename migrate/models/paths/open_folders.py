@@ -41,7 +41,7 @@ def folders_with_skills(files: Files, folder: str, above: tuple[str, ...] = ()) 
 def _skill_folders(setup: Setup, start: str, configs: Sequence[Source]) -> Iterator[str]:
     named: list[Entry] = []
     for source in configs:
-        if paths := source.document.root.get("skills", "paths"):
+        if paths := source.document.root.entry_at("skills", "paths"):
             named = paths.node.members()
     base: str | None = start
     if setup.is_config_folder:

@@ -79,8 +79,8 @@ def _unread(source: Source) -> Iterator[Entry]:
     for server in root.members_at("mcp"):
         yield from _entries(server.node, "codemode")
     # Of an entry in both forms, V1 takes its own.
-    yield from (server for server in root.members_at("mcp", "servers") if root.get("mcp", server.key))
-    yield from (command for command in root.members_at("commands") if root.get("command", command.key))
+    yield from (server for server in root.members_at("mcp", "servers") if root.entry_at("mcp", server.key))
+    yield from (command for command in root.members_at("commands") if root.entry_at("command", command.key))
     if experimental := root.get("experimental"):
         yield from _entries(experimental.node, "todo")
 

@@ -12,6 +12,8 @@ from .entries import Identity, JobEntry, finding_identity, without_lines
 
 def with_accepted(plan: Plan, entries: Sequence[JobEntry]) -> Plan:
     """An entry accepts one finding, so that a second one in the same words is still new."""
+    if not entries:
+        return plan
     reasons: dict[Identity, list[str]] = {}
     for entry in entries:
         reasons.setdefault(entry.identity, []).append(entry.reason)

@@ -53,9 +53,8 @@ def with_jobs_recorded(
     files = DiskFiles(target)
     is_plain = content is not None or not files.exists(JOBS_FILE)
     may_share = is_plain and files.writable(JOBS_FILE) and not files.is_link(JOBS_FILE)
-    new_names = {
-        file_name(change.old_path, plan.root): file_name(change.path, plan.root) for change in plan.changes
-    }
+    moves = [change for change in plan.changes if change.moved_from]
+    new_names = {file_name(move.old_path, plan.root): file_name(move.path, plan.root) for move in moves}
     recorded = {entry.identity for entry in known}
     shared, personal = [], []
     for finding in _hidden_by_the_write(plan):

@@ -34,4 +34,4 @@ def translate(job: Job) -> None:
 def _switches(job: Job, start: str) -> list[tuple[Draft, Entry]]:
     """Lowest first."""
     stack = job.v1_stack(start, "config")
-    return [(draft, entry) for draft in stack if (entry := draft.root.get("compaction", "prune"))]
+    return [(draft, entry) for draft in stack if (entry := draft.root.entry_at("compaction", "prune"))]

@@ -28,7 +28,7 @@ def translate(job: Job) -> None:
         holder = draft.root.get("mcp")
         if holder and has_kind(job, draft, holder, "map"):
             merged_by_v1.update(_convert_file(job, draft, holder.node))
-        if timeout := draft.root.get("experimental", "mcp_timeout"):
+        if timeout := draft.root.entry_at("experimental", "mcp_timeout"):
             _convert_default_timeout(job, draft, timeout)
     reconcile(job, merged_by_v1)
     for draft in job.own("config"):
@@ -36,7 +36,7 @@ def translate(job: Job) -> None:
             with findings_about(job, server.key):
                 _report_if_dropped(job, draft, server)
         for path in (("mcp", "servers"), ("mcp",)):
-            entry = draft.root.get(*path)
+            entry = draft.root.entry_at(*path)
             if entry and any(member.state != "live" for member in entry.node.entries):
                 drop_if_emptied(entry)
 
@@ -129,7 +129,9 @@ def _keep_what_v1_read(job: Job, draft: Draft, server: Entry) -> bool:
     wrong, what = faults[0]
     why = f"{wrong.field} {what}, so V1 read only `enabled`."
     others = [as_written(other) for other in configs(job) if other is not draft]
-    elsewhere = any(root.get("mcp", server.key) or root.get("mcp", "servers", server.key) for root in others)
+    elsewhere = any(
+        root.entry_at("mcp", server.key) or root.entry_at("mcp", "servers", server.key) for root in others
+    )
     if switch.value and not elsewhere:
         job.set_aside("mcp-malformed", draft, server, why=why)
         return False
@@ -181,14 +183,14 @@ def _convert_timeout(job: Job, draft: Draft, entry: Entry) -> None:
 
 def _convert_default_timeout(job: Job, draft: Draft, entry: Entry) -> None:
     mcp, value = draft.root.get("mcp"), entry.value
-    taken = draft.root.get("mcp", "timeout")
+    taken = draft.root.entry_at("mcp", "timeout")
     if (mcp and mcp.node.kind != "map") or (taken and _is_server(taken)):
         return  # That is reported as left in V1 form, and V2 reads this key along with it.
     if not is_number(value) and not isinstance(value, Placeholder):
         set_aside_invalid(job, draft, entry)
         return
     move(job, draft, entry, draft.root, "mcp", "timeout", "catalog", before=draft.root.get("experimental"))
-    timeouts = draft.root.get("mcp", "timeout")
+    timeouts = draft.root.entry_at("mcp", "timeout")
     if timeouts and timeouts.node.kind == "map" and not timeouts.node.get("execution"):
         timeouts.node.add("execution", value)
 
@@ -199,7 +201,7 @@ def _offer_tools_directly(job: Job, draft: Draft, server: Entry) -> None:
         return
     for other in configs(job):
         root = as_written(other)
-        written = root.get("mcp", server.key, "codemode") or root.get(
+        written = root.entry_at("mcp", server.key, "codemode") or root.entry_at(
             "mcp", "servers", server.key, "codemode"
         )
         if written and always_applies_with(other, draft):

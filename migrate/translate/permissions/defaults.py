@@ -85,7 +85,7 @@ def spawn_limits(layers: Layers, start: str, agent: str, *, personal: bool = Fal
 
     primary_tools: list[Entry] = []
     for draft in configs:
-        listed = draft.root.get("experimental", "primary_tools")
+        listed = draft.root.entry_at("experimental", "primary_tools")
         if listed and layers.definitions.counts(draft, personal=personal):
             primary_tools = listed.node.members()
     denied += [(tool.value, tool) for tool in primary_tools if tool.value not in action_names().dormant_keys]
@@ -106,7 +106,7 @@ def _depth_that_lets_v2_delegate(
     depth = None
     written_for_v1 = layers.definitions.written_for_v1(agent, start)
     for draft in configs:
-        entry = draft.root.get("subagent_depth") or draft.root.get("experimental", "subagent_depth")
+        entry = draft.root.get("subagent_depth") or draft.root.entry_at("experimental", "subagent_depth")
         if entry:
             depth = entry
             if entry.field == "subagent_depth" and not draft.personal:
@@ -131,7 +131,7 @@ def retire_primary_tools(job: Job) -> None:
     """Set `experimental.primary_tools` aside, once each subagent has a rule in its place."""
     for draft in job.own("config"):
         experimental = draft.root.get("experimental")
-        tools = draft.root.get("experimental", "primary_tools")
+        tools = draft.root.entry_at("experimental", "primary_tools")
         if experimental and tools:
             detail = f"{show(tools.value)} is now denied on each subagent that these files know."
             job.report("primary-tools", draft, tools, detail, data=FindingData(rules=tuple(_denies(tools))))

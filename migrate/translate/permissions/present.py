@@ -66,7 +66,7 @@ class PresentLists:
         if not blocks or blocks[-1].draft.source.place.kind not in ("above-dot", "parent-dot", "home"):
             return
         config = self.layers.job.config_at(self.start, after=blocks[-1].draft)
-        if agent and not any(config.root.get(key, agent) for key in ("agents", "agent", "mode")):
+        if agent and not any(config.root.entry_at(key, agent) for key in ("agents", "agent", "mode")):
             self.layers.definitions.add_entry(agent, config)
 
     def put_first(self, rules: list[NativeRule]) -> PermissionBlock:

@@ -18,7 +18,7 @@ MAX_LINES = 200
 def mention_findings(job: Job) -> Iterator[Finding]:
     rewritable = rewritable_files(job)
     working = own_tools(job)
-    if any(draft.root.get("experimental", "todo") for draft in job.of_kind("config")):
+    if any(draft.root.entry_at("experimental", "todo") for draft in job.of_kind("config")):
         working.add("todowrite")
     for file, mentions in mentions_by_file(job.setup):
         kept = working | {

@@ -185,7 +185,7 @@ def _obstacle(job: Job, model: _AgentModel, *, names_are_known: bool) -> str:
     if not names_are_known:
         return "Check the names that this provider expects, and write it by hand."
     for draft in configs(job):
-        is_in_v1_form = draft.root.get("provider", ref.provider) and not draft.personal
+        is_in_v1_form = draft.root.entry_at("provider", ref.provider) and not draft.personal
         if is_in_v1_form or not _can_hold_variant(draft.root, ref):
             return f"The provider in {draft.source.path} must be converted first."
     return ""

@@ -22,7 +22,7 @@ def written_providers(job: Job, draft: Draft, provider: str) -> Iterator[tuple[D
     """A provider's entries as the user wrote them, in the files around a draft, highest first."""
     for other in reversed(beside(job, draft) or [draft]):
         for key in ("providers", "provider"):
-            entry = as_written(other).get(key, provider)
+            entry = as_written(other).entry_at(key, provider)
             if entry and entry.node.kind == "map":
                 yield other, entry.node
 
@@ -30,7 +30,7 @@ def written_providers(job: Job, draft: Draft, provider: str) -> Iterator[tuple[D
 def written_models(job: Job, draft: Draft, provider: str, model: str) -> Iterator[Node]:
     """Likewise for one of its models."""
     for _, node in written_providers(job, draft, provider):
-        if entry := node.get("models", model):
+        if entry := node.entry_at("models", model):
             yield entry.node
 
 
@@ -50,7 +50,7 @@ def named_package(job: Job, draft: Draft, provider: str, model: str | None = Non
 def _first_text(nodes: list[Node], *paths: tuple[str, ...]) -> str | None:
     for node in nodes:
         for path in paths:
-            entry = node.get(*path)
+            entry = node.entry_at(*path)
             if entry and isinstance(entry.value, str):
                 return entry.value
     return None
@@ -133,7 +133,7 @@ def model_entries(job: Job, draft: Draft, ref: ModelRef) -> list[tuple[Draft, En
     """A model's entries once the providers are converted, lowest first."""
     entries = []
     for other in job.v2_stack(start_of(draft), "config"):
-        entry = other.root.get("providers", ref.provider, "models", ref.model)
+        entry = other.root.entry_at("providers", ref.provider, "models", ref.model)
         if entry and entry.node.kind == "map":
             entries.append((other, entry))
     return entries

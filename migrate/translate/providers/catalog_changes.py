@@ -28,7 +28,9 @@ def report_other_temperature(job: Job, draft: Draft, temperature: Entry, ref: Mo
     for version, by_provider in catalog_facts().other_temperature.items():
         if ref.model not in by_provider.get(ref.provider, ()):
             continue
-        if any(model.node.get("capabilities", "temperature") for _, model in model_entries(job, draft, ref)):
+        if any(
+            model.node.entry_at("capabilities", "temperature") for _, model in model_entries(job, draft, ref)
+        ):
             return
         name = ref.without_variant
         detail = f"The catalogs built into V1 and {version} differ on whether {name} is sent a temperature."

@@ -44,7 +44,7 @@ def convert_model(job: Job, draft: Draft, provider: str, model: Entry) -> None:
         _cut_off_fraction(entry)
     apply_rows(job, draft, node, _PREFIX)
     convert_variants(job, draft, provider, model, package)
-    if tier := node.get("cost", "context_over_200k"):
+    if tier := node.entry_at("cost", "context_over_200k"):
         _convert_long_context_cost(job, draft, node, tier)
 
 
@@ -74,7 +74,7 @@ def convert_address(
 def _convert_options(job: Job, draft: Draft, options: Entry, package: str | None) -> None:
     model = options.parent
     for key in ("thinking", "reasoningConfig"):
-        holder, binding = options.node.get(key), options.node.get(key, "blockBinding")
+        holder, binding = options.node.get(key), options.node.entry_at(key, "blockBinding")
         if holder and binding and binding.value is False:
             move(job, draft, binding, model, "compatibility", "supportsThinkingBlockBinding", before=options)
             drop_if_emptied(holder)

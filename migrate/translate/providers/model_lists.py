@@ -56,7 +56,7 @@ def _disable_in_inner_folders(job: Job, draft: Draft, provider: str, listed: lis
     """The list also hid the models that an inner folder adds, unless another list replaced it there."""
     flags = []
     for inner in job.own("config"):
-        entry = inner.root.get("providers", provider)
+        entry = inner.root.entry_at("providers", provider)
         if entry is None or start_of(inner) == start_of(draft):
             continue
         holders = [other for other, node in written_providers(job, inner, provider) if node.get("whitelist")]

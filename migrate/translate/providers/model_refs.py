@@ -39,7 +39,7 @@ def _is_usable(job: Job, draft: Draft, entry: Entry) -> bool:
 def _rename_provider(job: Job, draft: Draft, entry: Entry) -> None:
     ref = ModelRef.parse(entry.value)
     if ref and current_id(ref.provider) != ref.provider:
-        defined = any(d.root.get("providers", ref.provider) for d in configs(job))
+        defined = any(d.root.entry_at("providers", ref.provider) for d in configs(job))
         if not defined:
             entry.assign(str(ref._replace(provider=current_id(ref.provider))))
 
@@ -67,7 +67,7 @@ def _title_agent_obstacle(job: Job, draft: Draft) -> str:
 
 def _title_agents(draft: Draft) -> list[Node]:
     if draft.source.kind == "config":
-        found = (as_written(draft).get(key, "title") for key in ("agent", "mode", "agents"))
+        found = (as_written(draft).entry_at(key, "title") for key in ("agent", "mode", "agents"))
         return [entry.node for entry in found if entry]
     if draft.source.kind in ("agent", "mode") and draft.name == "title":
         return [as_written(draft)]
@@ -76,7 +76,7 @@ def _title_agents(draft: Draft) -> list[Node]:
 
 def _was_small_model(draft: Draft) -> bool:
     """In a global file that is migrated already, this is what its `small_model` became."""
-    return draft.personal and as_written(draft).get("agents", "title", "model") is not None
+    return draft.personal and as_written(draft).entry_at("agents", "title", "model") is not None
 
 
 def _check_variant(job: Job, user: ModelUser, entry: Entry) -> None:

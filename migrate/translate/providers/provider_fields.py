@@ -99,7 +99,7 @@ def _move_provider(job: Job, draft: Draft, provider: Entry, into: Node) -> None:
         job.set_aside("provider-renamed", draft, provider, "Define it under an id of your own.", why)
         return
     _convert_keys(job, draft, provider)
-    address = provider.node.get("settings", "baseURL")
+    address = provider.node.entry_at("settings", "baseURL")
     if address and any(name in release.providers_with_own_addresses for release in v2_releases()):
         job.report("address-bypassed", draft, address, f"V1 sent every model of {name} to this address.")
     if retired and retired.model_package:
@@ -180,9 +180,9 @@ def _spell_out_defaults(job: Job, draft: Draft, provider: Entry) -> None:
     if node.members_at("models") and not in_catalog(name) and not named_package(job, draft, name):
         after_name = [entry for entry in node.members() if entry.key != "name"]
         node.add("package", f"aisdk:{provider_facts().default_package}", before=after_name[0])
-    if node.get("package") or node.get("settings", "baseURL"):
+    if node.get("package") or node.entry_at("settings", "baseURL"):
         _keep_max_tokens(node, package_of(job, draft, name))
-    if not node.get("compatibility", "maxTokensField"):
+    if not node.entry_at("compatibility", "maxTokensField"):
         for model in node.members_at("models"):
             if model.node.get("package"):
                 _keep_max_tokens(model.node, package_of(job, draft, name, model.key))
@@ -221,5 +221,5 @@ def _keep_retired_address(job: Job, draft: Draft, provider: Entry, retired: Reti
     for item in node.members_at("env"):
         if item.value == retired.variable:
             job.set_aside("needless-field", draft, item, "V2 would take its value for the API key.")
-    if is_compatible(named_package(job, draft, provider.key)) and not node.get("settings", "baseURL"):
+    if is_compatible(named_package(job, draft, provider.key)) and not node.entry_at("settings", "baseURL"):
         node.ensure("settings").add("baseURL", retired.url)

@@ -51,7 +51,7 @@ def _convert_file(job: Job, draft: Draft) -> None:
     _set_aside_idle_policies(job, draft)
     lists = []
     for path in _V1_LISTS:
-        entry = root.get(*path)
+        entry = root.entry_at(*path)
         if entry and (has_kind(job, draft, entry, "list") or entry.state == "live"):
             lists.append(entry)
     native = root.get("policies")
@@ -73,7 +73,7 @@ def _convert_file(job: Job, draft: Draft) -> None:
 
 def _set_aside_idle_policies(job: Job, draft: Draft) -> None:
     """V1 ignored them and V2 obeys them. Beside anything native, they may have been written for V2."""
-    policies = draft.root.get("experimental", "policies")
+    policies = draft.root.entry_at("experimental", "policies")
     if policies is None or policies.node.kind != "list" or draft.personal or not job.layered_as_v1:
         return
     items = [as_map(item) for item in policies.value]

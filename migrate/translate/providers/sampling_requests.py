@@ -14,7 +14,7 @@ _KINDS = ("config", "agent", "mode")
 
 
 def can_hold(agent: ModelUser, entry: Entry) -> bool:
-    holders = [agent.node.get("request"), agent.node.get("request", "body")]
+    holders = [agent.node.get("request"), agent.node.entry_at("request", "body")]
     if entry.key == "options":
         holders.append(entry)
     return all(holder is None or holder.node.kind == "map" for holder in holders)

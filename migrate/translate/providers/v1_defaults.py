@@ -37,14 +37,14 @@ def _layers_of(job: Job, draft: Draft, provider: str) -> list[Node]:
     """A provider's entries in the files that everyone who gets `draft` gets."""
     layers = []
     for other in configs(job):
-        entry = other.root.get("providers", provider)
+        entry = other.root.entry_at("providers", provider)
         if entry and always_applies_with(other, draft):
             layers.append(entry.node)
     return layers
 
 
 def _has_v1_key(provider: Node) -> bool:
-    key = provider.get("settings", "apiKey")
+    key = provider.entry_at("settings", "apiKey")
     return key is not None and key.field.startswith("provider.")
 
 
@@ -75,7 +75,7 @@ def _models_that_name_input(providers: list[Node]) -> set[str]:
     names = set()
     for provider in providers:
         for model in provider.members_at("models"):
-            if model.node.get("capabilities", "input") or model.node.get("modalities", "input"):
+            if model.node.entry_at("capabilities", "input") or model.node.entry_at("modalities", "input"):
                 names.add(model.key)
     return names
 
@@ -85,7 +85,7 @@ def _would_override(job: Job, draft: Draft, provider: str, model: Entry) -> bool
     for other in job.own("config"):
         if v2_position(other.source) >= v2_position(draft.source) or not always_applies_with(draft, other):
             continue
-        written = other.root.get("providers", provider, "models", model.key, "capabilities", "input")
+        written = other.root.entry_at("providers", provider, "models", model.key, "capabilities", "input")
         if written and written.field:
             detail = f"V2 sends images to {model.key} wherever {other.source.path} does not apply."
             advice = 'If it takes none there, give it `"capabilities": {"input": ["text"]}` in a lower file.'
@@ -106,7 +106,7 @@ def keep_verbosity_unsent(job: Job, draft: Draft, provider: Entry) -> None:
         if not is_openai or not re.search(provider_facts().terse_on_v2, sent_id):
             continue
         written = written_models(job, draft, provider.key, model.key)
-        if any(node.get(key, "textVerbosity") for node in written for key in _OPTIONS):
+        if any(node.entry_at(key, "textVerbosity") for node in written for key in _OPTIONS):
             continue
         settings = model.node.ensure("settings", Node.of({}, compact=True))
         if settings.kind == "map":

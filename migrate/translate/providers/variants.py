@@ -52,7 +52,7 @@ def _lower_entries(job: Job, draft: Draft, provider: str, model: str) -> list[En
     for other, node in written_providers(job, draft, provider):
         if other is draft:
             is_below = True
-        elif is_below and (entry := node.get("models", model)):
+        elif is_below and (entry := node.entry_at("models", model)):
             entries.append(entry)
     return entries
 
@@ -129,7 +129,7 @@ def _convert_reasoning(
     if "effort" in native:
         native["effort"] = [effort for effort in strings(native["effort"]) if effort not in removed]
     move(job, draft, source, node, "capabilities", "reasoning", value=native)
-    heir = node.get("capabilities", "reasoning")
+    heir = node.entry_at("capabilities", "reasoning")
     if flag and heir and flag is not source:
         flag.retire(heir)
 

@@ -35,7 +35,7 @@ def translate(job: Job) -> None:
 
 def _compare_lists(job: Job, lower: Draft, upper: Draft) -> None:
     for path in _replaced_lists(job, lower, upper):
-        loser, winner = lower.root.get(*path), upper.root.get(*path)
+        loser, winner = lower.root.entry_at(*path), upper.root.entry_at(*path)
         if not (loser and winner and loser.node.kind == winner.node.kind == "list"):
             continue
         below, above = set(strings(loser.value)), set(strings(winner.value))
@@ -52,7 +52,7 @@ def _code_replaces_it(job: Job, path: _Path, lower: Draft, upper: Draft, regaine
         return False
     if upper.personal or (always_applies_with(upper, lower) and not lower.personal):
         return False
-    return not any(lower.root.get("provider", path[1], "models", model) for model in regained)
+    return not any(lower.root.entry_at("provider", path[1], "models", model) for model in regained)
 
 
 def _compare_order(job: Job, lower: Draft, upper: Draft) -> None:

@@ -48,7 +48,7 @@ def _old_keys(job: Job) -> list[tuple[Draft, Entry]]:
         for key in _OLD_KEYS:
             if entry := draft.root.get(key):
                 old.append((draft, entry))
-        paste = draft.root.get("experimental", "disable_paste_summary")
+        paste = draft.root.entry_at("experimental", "disable_paste_summary")
         if paste and paste.value is True:
             old.append((draft, paste))
     return old

@@ -22,7 +22,7 @@ def translate(job: Job, *, may_write: bool = True) -> None:
         for name, key in _LISTS.items():
             if name in names and (is_dot_folder or key == "plugin"):
                 document = read_json(job, place.join(name), quiet=True)
-                if document and (listing := document.root.get(key) or document.root.get("tui", key)):
+                if document and (listing := document.root.get(key) or document.root.entry_at("tui", key)):
                     lists.append((place.join(name), listing))
         if is_dot_folder and "themes" in names:
             from . import themes

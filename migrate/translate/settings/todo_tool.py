@@ -19,7 +19,7 @@ _COUNTS_ON_IT = re.compile(
 def translate(job: Job) -> None:
     if not job.first_migration and "v1" not in dialects_of(job.setup):
         return
-    if any(as_written(draft).get("experimental", "todo") for draft in configs(job)):
+    if any(as_written(draft).entry_at("experimental", "todo") for draft in configs(job)):
         return
     for path, text in _texts(job):
         if "todo" not in text.lower():  # Far quicker than the pattern.

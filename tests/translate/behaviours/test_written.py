@@ -106,7 +106,7 @@ def widen_the_list(job):
 
 
 def change_the_value(job):
-    job.drafts[0].root.get("agents", "x", "request", "body", "top_p").assign(0.6)
+    job.drafts[0].root.entry_at("agents", "x", "request", "body", "top_p").assign(0.6)
 
 
 @pytest.mark.parametrize(

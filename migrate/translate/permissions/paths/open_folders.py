@@ -39,7 +39,7 @@ def _skill_folders(job: Job, start: str, configs: list[Draft]) -> Iterator[str]:
 
 def _skill_paths(configs: list[Draft]) -> Iterator[tuple[Draft, Entry, str]]:
     """In V1's merge the last list replaced the others."""
-    with_paths = [draft for draft in configs if draft.root.get("skills", "paths")]
+    with_paths = [draft for draft in configs if draft.root.entry_at("skills", "paths")]
     for draft in with_paths[-1:]:
         for item in draft.root.members_at("skills", "paths"):
             if folder := _same_for_everyone(item.value):

@@ -16,7 +16,9 @@ def let_written_header_win(job: Job, draft: Draft, provider: Entry) -> None:
     header = next((one for one in node.members_at("options", "headers") if one.key.lower() == wire.key), None)
     if header is None or str(header.value).removeprefix("Bearer ") == node.value_at("options", "apiKey"):
         return
-    own_keys = [entry for entry in (node.get("options", "apiKey"), node.get("env")) if entry and entry.value]
+    own_keys = [
+        entry for entry in (node.entry_at("options", "apiKey"), node.get("env")) if entry and entry.value
+    ]
     others = [layer for other, layer in written_providers(job, draft, provider.key) if other is not draft]
     has_other_key = in_catalog(provider.key) or any(
         layer.value_at("options", "apiKey") or layer.value_at("env") for layer in others

@@ -15,13 +15,13 @@ _ENDPOINT = "/chat/completions"
 
 def convert_query(job: Job, draft: Draft, provider: Entry) -> None:
     """The provider still has V1's keys."""
-    query = provider.node.get("options", "queryParams")
+    query = provider.node.entry_at("options", "queryParams")
     if query is None or not is_compatible(package_of(job, draft, provider.key)):
         return
     if query.value == {}:
         job.set_aside("needless-field", draft, query, "It adds nothing to the address.")
         return
-    address = provider.node.get("options", "baseURL") or provider.node.get("api")
+    address = provider.node.entry_at("options", "baseURL") or provider.node.get("api")
     if not (address and _is_plain(address, query) and _has_one_endpoint(job, draft, provider)):
         if query.node.kind == "map" and try_to_keep(job, "provider-query", draft, {provider.key: True}):
             return
@@ -54,7 +54,7 @@ def _has_one_endpoint(job: Job, draft: Draft, provider: Entry) -> bool:
         return False
     for other in configs(job):
         for key in ("provider", "providers"):
-            twin = as_written(other).get(key, provider.key)
+            twin = as_written(other).entry_at(key, provider.key)
             is_this_entry = other is draft and key == "provider"
             if twin and not is_this_entry and _names_endpoint(twin.node):
                 return False
@@ -63,7 +63,7 @@ def _has_one_endpoint(job: Job, draft: Draft, provider: Entry) -> bool:
 
 def _names_endpoint(provider: Node) -> bool:
     for holder in ("options", "settings"):
-        if provider.get(holder, "baseURL") or provider.get(holder, "queryParams"):
+        if provider.entry_at(holder, "baseURL") or provider.entry_at(holder, "queryParams"):
             return True
     if provider.get("api") or _has_model_of_its_own_way(provider):
         return True
