@@ -68,8 +68,12 @@ def agree(one: Setting | None, other: Setting | None) -> bool:
 
 
 def changes(before: Settings, after: Settings) -> list[SettingChange]:
-    paths = [path for path in {**before, **after} if not agree(before.get(path), after.get(path))]
-    return [SettingChange(path, before.get(path), after.get(path)) for path in paths]
+    found = []
+    for path, old in before.items():
+        new = after.get(path)
+        if new is None or old.value != new.value:
+            found.append(SettingChange(path, old, new))
+    return found + [SettingChange(path, None, new) for path, new in after.items() if path not in before]
 
 
 def described(expected: Settings, result: Settings) -> Iterator[tuple[SettingChange, str]]:

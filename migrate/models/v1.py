@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..opencode.permissions import permission_facts
@@ -16,12 +17,13 @@ from .v1_merge import (
     agent_tree,
     branch,
     config_tree,
-    leaves,
     merge,
     tools_as_permission,
     value_at,
 )
 from .v1_merge import mcp_servers as mcp_servers
+
+_WHAT_IT_SAYS = attrgetter("action", "resource", "effect")
 
 
 class _SharedBlocks(NamedTuple):
@@ -149,7 +151,7 @@ def _blocks(name: str, shared: _SharedBlocks, own: Block) -> tuple[Block, ...]:
 def _denies_long_output(block: Block) -> bool:
     closing = permission_facts().v1.last
     denied = closing.action, closing.resource, "deny"
-    return any(rule[:3] == denied for rule in block.rules)
+    return denied in map(_WHAT_IT_SAYS, block.rules)
 
 
 def _rules_while_spawned(agent: Agent, config: Tree) -> Iterator[Rule]:
@@ -179,9 +181,13 @@ def is_closing(block: Block) -> bool:
     return block is _built_in_blocks().closing
 
 
-def _rules(permission: Tree) -> Iterator[Rule]:
+def _rules(permission: Tree) -> list[Rule]:
+    rules = []
     for action, patterns in permission.items():
         if not isinstance(patterns, dict):
             patterns = {"*": patterns}
-        for resource, effect in leaves(patterns):
-            yield Rule.written(action, resource, str(effect.value), effect.source, effect.entry)
+        for resource, leaf in patterns.items():
+            assert isinstance(leaf, Leaf)  # Validation has shown it.
+            effect, source, entry = leaf
+            rules.append(Rule.written(action, resource, str(effect), source, entry))
+    return rules

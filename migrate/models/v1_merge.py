@@ -1,7 +1,6 @@
 """How V1 deep-merges its files into one configuration, with each value remembering where it was written."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..opencode.permissions import permission_facts
@@ -35,13 +34,6 @@ def value_at(tree: Tree, key: str) -> object:
     if isinstance(found, Leaf):
         return found.value
     return found
-
-
-def leaves(tree: Tree) -> Iterable[tuple[str, Leaf]]:
-    """The members of a map that validation has shown to be flat."""
-    for key, leaf in tree.items():
-        assert isinstance(leaf, Leaf)
-        yield key, leaf
 
 
 def merge(lower: Tree, upper: Tree) -> Tree:
@@ -96,7 +88,8 @@ def agent_tree(node: Node, source: Source) -> Tree:
 
 def tools_as_permission(tools: Tree) -> Tree:
     permission: Tree = {}
-    for name, switch in leaves(tools):
+    for name, switch in tools.items():
+        assert isinstance(switch, Leaf)  # Validation has shown it.
         if name in permission_facts().v1.edit_tools:
             name = "edit"
         effect = "allow" if switch.value else "deny"

@@ -15,6 +15,7 @@ _ARRAY_INDEX = r"0|[1-9][0-9]{0,9}"
 _LAST_ARRAY_INDEX = 2**32 - 2
 
 Comments = tuple[str, ...]
+_NO_COMMENTS: tuple[Comments, Comments] = (), ()
 
 
 class ParseError(Exception):
@@ -97,7 +98,9 @@ class Node:
         """
         if self._index is not None:
             return [*self._index.values()]
-        if self.kind != "map" or len(self.entries) < 2:
+        if not self.entries:
+            return []
+        if self.kind != "map" or len(self.entries) == 1:
             return self.live_entries()
         return [*self._members_by_key().values()]
 
@@ -329,10 +332,10 @@ class Entry:
 
     def take_comments(self) -> tuple[Comments, Comments, Comments]:
         """Detach the comments above, beside, and inside or below, so that they are printed only once."""
-        above, beside = _take_comments(self.layout)
+        above, beside = self.layout.take_comments() if self.layout else _NO_COMMENTS
         if self.node.kind == "scalar" and not (above or beside or self.above or self.beside or self.below):
             return (), (), ()
-        opening, closing = _take_comments(self.node.layout)
+        opening, closing = self.node.layout.take_comments() if self.node.layout else _NO_COMMENTS
         if self.node.kind != "scalar":  # What stood beside a container follows its end.
             above += opening
             closing += beside
@@ -353,9 +356,3 @@ class Entry:
                 yield child
             else:
                 yield from child.set_aside_within()
-
-
-def _take_comments(layout: Surroundings | None) -> tuple[Comments, Comments]:
-    if layout is None:
-        return (), ()
-    return layout.take_comments()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ...checks.settings import SettingChange, Settings, agree, changes, described, subject_of, values_of
+from ...checks.settings import SettingChange, Settings, agree, changes, described, subject_of
 from ...findings import Finding, FindingData
 from ...models.baseline import read_baseline
 from ...models.settings.lenses import Lens
@@ -85,10 +85,10 @@ class SettingsProof:
         written = self.input_at(start)
         providers = {ANY_OTHER, *written.access.named_providers(), *result.access.named_providers()}
         before, after = written.with_refusals(providers), result.with_refusals(providers)
-        if values_of(before) == values_of(after):
+        found = changes(before, after)
+        if not found:
             return []
         # Each step is dearer than the one before it, and most migrations need only the first two.
-        found = changes(before, after)
         found = [change for change in found if not spells_out_v1(change, before, self.findings)]
         found = [change for change in found if not self._is_left_to_own_layers(change)]
         found = self._without_agents_kept_off(found, start)

@@ -42,6 +42,9 @@ class Lens:
         return Traits(self.release)
 
     def read(self, entry: Entry, source: Source, dialect: WrittenIn) -> SettingTree | Setting:
+        value = entry.node.value
+        if isinstance(value, str) and "{file:" not in value:
+            return Setting(value, source, entry, dialect)
         if entry.node.kind != "map":
             return Setting(self._value(entry, source), source, entry, dialect)
         tree = SettingTree(Setting(True, source, entry, dialect))

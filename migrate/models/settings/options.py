@@ -41,7 +41,7 @@ def with_options_as_sent(layer: SettingTree, layers: Sequence[SettingTree], lens
     """A file's tree in which `options` holds what is sent, whether from V1's key, `settings` or `body`."""
     if not layer.branch("providers"):
         return layer
-    layer = layer.copied()
+    layer = layer.with_copy_of("providers")
     for name, provider in layer.branch("providers").branches():
         shared = named_package(layers, name) or catalog_package(name) or COMPATIBLE
         for model_name, model in provider.branch("models").branches():
@@ -154,6 +154,8 @@ def _settle_model(model: SettingTree) -> None:
         variant.discard("disabled")
     for holder in (model, *(variant for _, variant in variants.branches())):
         options = holder.branch("options")
+        if not options:
+            continue
         if verbosity := options.take("textVerbosity"):
             options.put(("verbosity",), verbosity)
         for fields in facts().body_options.values():

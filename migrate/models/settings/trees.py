@@ -28,7 +28,7 @@ class Setting(NamedTuple):
 class SettingTree(dict[str, "SettingTree | Setting"]):
     __slots__ = ("origin", "whole")
 
-    def __init__(self, origin: Setting, *, whole: bool = False) -> None:
+    def __init__(self, origin: Setting, whole: bool = False) -> None:
         self.origin = origin
         """Where the map itself was written."""
         self.whole = whole
@@ -61,17 +61,19 @@ class SettingTree(dict[str, "SettingTree | Setting"]):
 
     def take(self, key: str) -> Setting | None:
         """Removes and returns a value that is no map."""
-        found = self.leaf(key)
-        if found:
+        found = self.get(key)
+        if isinstance(found, Setting):
             del self[key]
-        return found
+            return found
+        return None
 
     def take_branch(self, key: str) -> SettingTree:
         """Removes and returns a map, which is empty if there was none."""
-        found = self.branch(key)
-        if self.get(key) is found:
+        found = self.get(key)
+        if isinstance(found, SettingTree):
             del self[key]
-        return found
+            return found
+        return SettingTree(self.origin)
 
     def put(self, path: SettingPath, item: SettingTree | Setting) -> None:
         """Adds an item beneath what is there: where the two disagree, the item loses."""
@@ -118,13 +120,22 @@ class SettingTree(dict[str, "SettingTree | Setting"]):
                 continue
             lower = self.get(key)
             if item.whole or not isinstance(lower, SettingTree):
-                lower = self[key] = SettingTree(item.origin, whole=item.whole)
-            lower.overlay(item)
+                self[key] = item.copied()
+            else:
+                lower.overlay(item)
 
     def copied(self) -> SettingTree:
-        copy = SettingTree(self.origin, whole=self.whole)
-        copy.overlay(self)
+        copy = SettingTree(self.origin, self.whole)
+        for key, item in self.items():
+            copy[key] = item if isinstance(item, Setting) else item.copied()
         return copy
+
+    def with_copy_of(self, key: str) -> SettingTree:
+        """A tree in which that branch may be changed. It shares the others."""
+        tree = SettingTree(self.origin, self.whole)
+        tree.update(self)
+        tree[key] = self.branch(key).copied()
+        return tree
 
     def settings(self, above: SettingPath = ()) -> dict[SettingPath, Setting]:
         found: dict[SettingPath, Setting] = {}
