@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ..models.calls import Calls, decide, known_actions, outside_paths
 from ..models.guards import as_guarded
@@ -111,8 +112,17 @@ class _CaseFolder:
         return tuple([self._copies[block] for block in blocks])
 
     def _block(self, block: Block) -> Block:
-        rules = tuple(map(_folded, block.rules))
-        self.written.update(zip(rules, block.rules, strict=True))
-        if rules == block.rules:
-            return block  # With the work that has been done on it.
-        return Block(block.version, rules, block.level)
+        copy = _folded_built_in(block) if block.level == "built-in" else _folded_block(block)
+        self.written.update(zip(copy.rules, block.rules, strict=True))
+        return copy
+
+
+def _folded_block(block: Block) -> Block:
+    rules = tuple(map(_folded, block.rules))
+    if rules == block.rules:
+        return block  # With the work that has been done on it.
+    return Block(block.version, rules, block.level)
+
+
+_folded_built_in = lru_cache(maxsize=32)(_folded_block)
+"""The same in every project."""

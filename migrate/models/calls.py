@@ -127,19 +127,28 @@ def _may_be_stricter_nearby(blocks: Sequence[Block], calls: Calls, home: str) ->
     """Whether V1's rules may restrict `../x` more than `../a/x`."""
     if 1 not in map(attrgetter("version"), blocks):
         return False
-    strictest = 0
+    strictest: int | None = 0
     for block in blocks:
-        decisions, rules, _ = _projection(block, calls, home)
-        for rule, of_rule in groupby(zip(decisions, rules, strict=True), key=itemgetter(1)):
-            rests = tuple([rest for (rest, _), _ in of_rule])
-            may_lift = STRICTNESS.get(rule.effect, 0) < strictest
-            looks_at_folders = block.version == 1 and not goes_by_name(rests)
-            if looks_at_folders and (may_lift or not holds_further_down(rests)):
-                return True
-            if "*" in rests:
-                strictest = 0
-            strictest = max(strictest, STRICTNESS.get(rule.effect, STRICTNESS["deny"]))
+        strictest = _strictest_after(block.version, _projection(block, calls, home), strictest)
+        if strictest is None:
+            return True
     return False
+
+
+@lru_cache(maxsize=64)
+def _strictest_after(version: Version, projection: Projection, strictest: int) -> int | None:
+    """The strictest effect that still decides something. None if a rule tells near files from far ones."""
+    decisions, rules, _ = projection
+    for rule, of_rule in groupby(zip(decisions, rules, strict=True), key=itemgetter(1)):
+        rests = tuple([rest for (rest, _), _ in of_rule])
+        may_lift = STRICTNESS.get(rule.effect, 0) < strictest
+        looks_at_folders = version == 1 and not goes_by_name(rests)
+        if looks_at_folders and (may_lift or not holds_further_down(rests)):
+            return None
+        if "*" in rests:
+            strictest = 0
+        strictest = max(strictest, STRICTNESS.get(rule.effect, STRICTNESS["deny"]))
+    return strictest
 
 
 def all_calls(

@@ -16,7 +16,7 @@ from .jsonc_lines import (
     shifted,
     shifted_indent,
 )
-from .tree import Entry, Node
+from .tree import Entry, Node, TextPairs
 
 _SHORT_LIST = 60
 
@@ -52,6 +52,8 @@ class JsonPrinter(NamedTuple):
         """With `inline`, it stands in a container that is printed on one line."""
         if node.kind == "scalar":
             return node.text or json_text(node.value)
+        if node.compact and (pairs := node.new_pairs()):
+            return _one_line_map(pairs, self.colon, self.padding)
         if _wants_one_line(node, inline=inline) and not self._needs_lines(node):
             inside = self._on_one_line(node, indent, shift)
         else:
@@ -218,6 +220,12 @@ class JsonPrinter(NamedTuple):
 def _pair(key: str, colon: str, value: str) -> str:
     """The members of rules repeat."""
     return json_text(key) + colon + json_text(value)
+
+
+@lru_cache(maxsize=64)
+def _one_line_map(pairs: TextPairs, colon: str, padding: str) -> str:
+    inside = f",{colon[1:]}".join([_pair(key, colon, value) for key, value in pairs])
+    return f"{{{padding}{inside}{padding}}}"
 
 
 def _first_one_line_map(root: Node) -> Node:

@@ -15,6 +15,7 @@ _ARRAY_INDEX = r"0|[1-9][0-9]{0,9}"
 _LAST_ARRAY_INDEX = 2**32 - 2
 
 Comments = tuple[str, ...]
+TextPairs = tuple[tuple[str, str], ...]
 _NO_COMMENTS: tuple[Comments, Comments] = (), ()
 
 
@@ -209,6 +210,18 @@ class Node:
         if self.kind == "list":
             return [entry.node.plain() for entry in self.entries if entry.state == "live"]
         return {entry.key: entry.node.plain() for entry in self.members()}
+
+    def new_pairs(self) -> TextPairs:
+        """The members of a new map that holds nothing but new texts, as a rule does. Else none."""
+        if self.kind != "map" or self.layout:
+            return ()
+        pairs = []
+        for entry in self.entries:
+            has_more = entry.layout or entry.above or entry.beside or entry.below or entry.node.text
+            if has_more or entry.state != "live" or type(entry.node.value) is not str:
+                return ()
+            pairs.append((entry.key, entry.node.value))
+        return tuple(pairs)
 
     def walk(self) -> list[Entry]:
         """Every live entry at any depth, repeated keys included."""

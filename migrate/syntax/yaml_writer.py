@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .tree import Entry, Node
+from .tree import Entry, Node, TextPairs
 from .yaml_layout import shape_of, span_of
 from .yaml_scalars import Scalar, spell
 
@@ -29,6 +29,8 @@ class YamlWriter(NamedTuple):
         if entry.state == "live" and not (entry.layout or entry.above or entry.beside or entry.below):
             if entry.keyed and entry.node.kind == "scalar" and not entry.node.text:
                 return [_pair(entry.key, entry.node.value, self.quote)]
+            if not entry.keyed and not entry.node.compact and (pairs := entry.node.new_pairs()):
+                return [*_item_lines(pairs, self.quote)]
             return self._own_lines(entry, "")
         above, beside = _comments(entry)
         if entry.state == "retired":
@@ -89,6 +91,13 @@ class YamlWriter(NamedTuple):
 def _pair(key: str, value: Scalar, quote: str) -> str:
     """The lines of rules repeat."""
     return f"{spell(key, quote)}: {spell(value, quote)}"
+
+
+@lru_cache(maxsize=64)
+def _item_lines(pairs: TextPairs, quote: str) -> list[str]:
+    """Of a map in a list. The agents of a project share many rules."""
+    first, *others = [_pair(key, value, quote) for key, value in pairs]
+    return [f"- {first}", *[f"  {line}" for line in others]]
 
 
 def _comments(entry: Entry) -> tuple[list[str], list[str]]:
