@@ -105,7 +105,7 @@ class Workbench:
         """What the releases of V2 make of the drafts, the newest first."""
         readings = list(distinct_readings(self.current(), start).values())
         if defaults := [Rule(*rule) for rule in self.held_defaults.get(start, ())]:
-            for reading in readings:
+            for reading in readings:  # They are those of a set-up that nothing else sees.
                 assert reading.blank
                 for agent in (*reading.agents.values(), reading.blank):
                     agent.blocks = with_defaults(agent, defaults)

@@ -47,6 +47,8 @@ def uses_in(setup: Setup) -> tuple[PlaceholderUse, ...]:
 
 def _uses_in_config(source: Source) -> Iterator[PlaceholderUse]:
     filled_in = {_unescaped(written) for written in PLACEHOLDER.findall(source.text)}
+    if not filled_in:
+        return
     for holder in holders(source):
         parts = []
         if holder.entry:

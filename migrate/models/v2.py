@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..opencode.behaviours import V1_RULES
 from ..opencode.permissions import BuiltInRule, permission_facts
 from ..opencode.releases import Release, Traits, v2_releases
-from ..setups import Setup, Source
+from ..setups import Setup, Source, once_for_each_setup
 from .guards import loaded_guards
 from .rules import Agent, Block, Reading, Rule, Unread, built_in
 from .stacks import v2_stack
@@ -34,9 +34,18 @@ class _ShippedBlocks(NamedTuple):
 
 
 def read_v2(setup: Setup, start: str = "", release: Release | None = None) -> Reading:
-    """By default, the reading of the newest release."""
-    release = release or v2_releases()[0]
+    """By default, the reading of the newest release. All users of the set-up share that one."""
+    if release is None:
+        reading, _ = _newest_reading(setup, start)
+        return reading
     return _read(setup, start, Traits(release), release.closing_rules)
+
+
+@once_for_each_setup
+def _newest_reading(setup: Setup, start: str) -> tuple[Reading, Traits]:
+    newest = v2_releases()[0]
+    traits = Traits(newest)
+    return _read(setup, start, traits, newest.closing_rules), traits
 
 
 def _read(setup: Setup, start: str, traits: Traits, closing_rules: tuple[BuiltInRule, ...]) -> Reading:
@@ -139,8 +148,8 @@ def _shipped_blocks(closing_rules: tuple[BuiltInRule, ...]) -> _ShippedBlocks:
 def distinct_readings(setup: Setup, start: str) -> dict[str, Reading]:
     """The newest release's reading, and each other one that differs in more than its closing rules."""
     newest, *older = v2_releases()
-    traits = Traits(newest)
-    readings = {newest.version: _read(setup, start, traits, newest.closing_rules)}
+    reading, traits = _newest_reading(setup, start)
+    readings = {newest.version: reading}
     if not traits.mattered:
         return readings
     for release in older:

@@ -36,6 +36,7 @@ class Layers:
         self.job = job
         self.definitions = AgentIndex(job)
         self.has_personal = any(draft.personal for draft in job.drafts)
+        self.has_twins = any(draft.twins for draft in job.drafts)
         self.woken_paths: set[Clause] = set()
         """The rules for absolute paths, which V1 ignored and V2 will apply."""
         self.woken_on_top: set[Clause] = set()

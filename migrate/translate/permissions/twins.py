@@ -11,6 +11,8 @@ from .rules.merge import merge_agent
 
 def clauses_with_twins(layers: Layers, start: str, agent: str) -> list[list[Clause]]:
     """The agent's own V1 rules, once for each file that could take another's place."""
+    if not layers.has_twins:
+        return []
     definitions = layers.definitions.in_v1_order(agent, start)
     found = []
     for replaced in definitions:
