@@ -155,11 +155,10 @@ def all_calls(
     blocks: Collection[Block], servers: Sequence[str], parents: Sequence[Parent] = ()
 ) -> list[Calls]:
     """The kinds of call over which these rules have to be compared. `parents` are the project's real ones."""
-    v1_patterns = {rule.resource for block in blocks for rule in block.rules if not rule.native}
     return [
         *_built_in_tool_calls(),
         *_outside_file_calls(blocks, parents),
-        *_resource_calls(v1_patterns, servers),
+        *_resource_calls(blocks, servers),
         tool_calls(),
     ]
 
@@ -193,14 +192,19 @@ def _outside_paths_told_apart(
     return tuple(outside_paths(action, parent) for parent in distinct_parents(telling, parents))
 
 
-def _resource_calls(v1_patterns: Iterable[str], servers: Sequence[str]) -> Iterator[Calls]:
+def _resource_calls(blocks: Iterable[Block], servers: Sequence[str]) -> Iterator[Calls]:
     """V1 checked the resources of MCP servers as `read`."""
-    if servers or any(pattern.startswith("mcp:") for pattern in v1_patterns):
+    if servers or _names_resources(blocks):
         yield Calls("read", READ_RESOURCE, "mcp:")
     else:
         yield NO_SERVERS_RESOURCE
     for name in servers:
         yield Calls("read", LIST_RESOURCES, f"mcp:{name}:*", name, _ALL_BUT_EMPTY)
+
+
+def _names_resources(blocks: Iterable[Block]) -> bool:
+    rules = [rule for block in blocks for rule in block.rules if "mcp:" in rule.resource]
+    return any(rule.resource.startswith("mcp:") and not rule.native for rule in rules)
 
 
 def expanded(rule: Rule, version: Version, home: str) -> str:

@@ -35,7 +35,8 @@ class Rule(NamedTuple):
     def written(
         action: str, resource: str, effect: str, source: Source, at: Entry, *, native: bool = False
     ) -> "Rule":
-        return Rule(action, resource, effect, source.path, at.line, at.field, "", native, source.personal)
+        values = action, resource, effect, source.path, at.line, at.field, "", native, source.personal
+        return tuple.__new__(Rule, values)  # Half the time of `Rule(...)`, for every rule of every reading.
 
     @property
     def plain(self) -> tuple[str, str, str]:

@@ -3,7 +3,6 @@
 import json
 import re
 from copy import copy
-from dataclasses import replace
 from typing import Protocol
 
 from .jsonc import JsonParser, comments_in, layout_of
@@ -14,7 +13,6 @@ from .yaml_print import print_header, writer_like
 
 _BOM = "\ufeff"
 _OPENING = re.compile(r"---(?!-)([^\n]*?)(?:\r?\n|\Z)")
-_CLOSING = re.compile(r"^---", re.M)
 
 
 class Document(Protocol):
@@ -126,10 +124,10 @@ class MarkdownDocument:
             raise Unsupported("its lines end in CR alone; save it with LF or CRLF", 1)
         self._opening, self._closing, self.body = opening[0], "", ""
         header = content[opening.end() :]
-        closing = _CLOSING.search(header)
-        if closing:
-            self._closing = closing[0]
-            header, self.body = header[: closing.start()], header[closing.end() :]
+        closing = content.find("\n---", opening.end() - 1)
+        if closing >= 0:
+            self._closing = "---"
+            header, self.body = content[opening.end() : closing + 1], content[closing + len("\n---") :]
         if not self._opening.endswith("\n"):
             self._opening += self._newline
         if header and not header.endswith("\n"):
@@ -164,7 +162,7 @@ class MarkdownDocument:
         if self._json:
             header = self._json.render()
         else:
-            writer = writer_like(replace(self._header, root=self._as_parsed), self._newline)
+            writer = writer_like(self._header.text, self._as_parsed, self._newline)
             header = print_header(self._header, writer)
         return self._bom + self._opening + header + self._closing + self.body
 

@@ -99,15 +99,16 @@ class Node:
         """
         if self._index is not None:
             return [*self._index.values()]
-        if not self.entries:
-            return []
-        if self.kind != "map" or len(self.entries) == 1:
+        if self.kind != "map" or len(self.entries) < 2:
             return self.live_entries()
         return [*self._members_by_key().values()]
 
     def live_entries(self) -> list[Entry]:
         """In the order of the file, repeated keys included."""
-        return [entry for entry in self.entries if entry.state == "live"]
+        for entry in self.entries:
+            if entry.state != "live":
+                return [entry for entry in self.entries if entry.state == "live"]
+        return [*self.entries]
 
     def _members_by_key(self) -> dict[str, Entry]:
         by_key = {}

@@ -1,6 +1,7 @@
 """Prints an edited YAML header: what is untouched as it was, with the changes spliced in."""
 
 import re
+from operator import attrgetter
 
 from .tree import Entry, Node, ParseError
 from .yaml_header import Header, parse_header
@@ -12,13 +13,13 @@ _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
 _OPENING_QUOTE = re.compile(r"(?m)(?:^|[:-]) *'")
 
 
-def writer_like(header: Header, newline: str) -> YamlWriter:
-    """A writer with the habits of a freshly parsed header."""
+def writer_like(text: str, root: Node, newline: str) -> YamlWriter:
+    """A writer with the habits of a header, whose tree is as it was parsed."""
     quote = '"'
-    if "'" in header.text and len(_OPENING_QUOTE.findall(header.text)) > header.text.count('"') / 2:
+    if "'" in text and len(_OPENING_QUOTE.findall(text)) > text.count('"') / 2:
         quote = "'"
-    map_indent = _step(header, "map") or "  "
-    list_indent = _step(header, "list")
+    map_indent = _step(text, root, "map") or "  "
+    list_indent = _step(text, root, "list")
     if list_indent is None:
         list_indent = map_indent
     return YamlWriter(newline, quote, map_indent, list_indent)
@@ -48,12 +49,11 @@ def _reads_as(text: str, header: Header) -> bool:
     return repr(read_back.plain()) == repr(header.root.plain())
 
 
-def _step(header: Header, kind: str) -> str | None:
+def _step(text: str, root: Node, kind: str) -> str | None:
     """How far the header indents a nested block of this kind."""
-    for entry in header.root.entries:
-        shape = shape_of(entry.node)
-        if entry.node.kind == kind and shape and not shape.flow and entry.layout:
-            return _indent(header.text, entry.node).removeprefix(_indent(header.text, header.root))
+    for entry in root.entries:
+        if entry.node.kind == kind and entry.layout and (shape := shape_of(entry.node)) and not shape.flow:
+            return _indent(text, entry.node).removeprefix(_indent(text, root))
     return None
 
 
@@ -70,7 +70,7 @@ def _parsed_spans(node: Node) -> list[Span]:
     if shape is None:
         return []
     spans = [entry.layout for entry in shape.entries if isinstance(entry.layout, Span)]
-    return sorted(spans, key=lambda span: span.start)
+    return sorted(spans, key=attrgetter("start"))
 
 
 class _Splicer:
