@@ -99,3 +99,10 @@ def test_no_cue_hides_a_word_that_a_form_would_match(form):
             expected = re.sub(f"({each.lead})({each.secret})", r"\1***", expected)
         assert mask_text(text) == expected
         assert masking._is_secret_name(name) == bool(re.search(masking._SECRET_NAME, name))
+
+
+@pytest.mark.parametrize(("length", "is_masked"), [(31, False), (32, True)])
+@pytest.mark.parametrize("before", ["", "é", "path/", "\udc80"])
+def test_a_long_run_of_letters_and_digits_is_masked_whatever_precedes_it(before, length, is_masked):
+    run = ("a1B2" * 8)[:length]
+    assert (run not in mask_text(before + run)) == is_masked
