@@ -102,6 +102,6 @@ def _is_restored_prompt(rules: Sequence[Rule]) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _fits_a_file_command(pattern: str) -> bool:
-    if "=" in pattern and re.match(r"\w+=", pattern):
+    if re.match(r"\w+=", pattern):
         return True
     return any(remainders(pattern, f"{name} ") for name in file_commands_for(pattern[:1]))

@@ -71,7 +71,7 @@ def changes(before: Settings, after: Settings) -> list[SettingChange]:
     found = []
     for path, old in before.items():
         new = after.get(path)
-        if new is None or old.value != new.value:
+        if not agree(old, new):
             found.append(SettingChange(path, old, new))
     return found + [SettingChange(path, None, new) for path, new in after.items() if path not in before]
 

@@ -166,9 +166,8 @@ class _Level:
             return False
         key = keyed[0].action
         if _is_v2s_alone(key):
-            return (
-                holder.entry_at("permission", key) is None
-            )  # It is made anew by each run, so it is not shared.
+            # It is made anew by each run, so it is not shared.
+            return holder.entry_at("permission", key) is None
         on_v1 = agent_in(self.bench.v1_at(self.start), self.name)
         assert on_v1
         if _any_placeholder(
@@ -220,9 +219,8 @@ def _suits_other_layers(holder: Node, keyed: Sequence[NativeRule], *, is_global:
     if not is_global:
         return True
     if present is None:
-        return holder.entry_at("permission", "*") is not None or isinstance(
-            holder.value_at("permission"), str
-        )
+        has_wildcard = holder.entry_at("permission", "*") is not None
+        return has_wildcard or isinstance(holder.value_at("permission"), str)
     return present.parent.members()[-1] is present or not is_top
 
 

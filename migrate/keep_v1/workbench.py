@@ -105,10 +105,7 @@ class Workbench:
         """What the releases of V2 make of the drafts, the newest first."""
         readings = list(distinct_readings(self.current(), start).values())
         if defaults := [Rule(*rule) for rule in self.held_defaults.get(start, ())]:
-            for reading in readings:  # They are those of a set-up that nothing else sees.
-                assert reading.blank
-                for agent in (*reading.agents.values(), reading.blank):
-                    agent.blocks = with_defaults(agent, defaults)
+            return [_with_held_defaults(reading, defaults) for reading in readings]
         return readings
 
     def current(self, *, personal: bool = False) -> Setup:
@@ -228,3 +225,14 @@ def _all_entries(node: Node) -> Iterator[Entry]:
     for entry in node.entries:
         yield entry
         yield from _all_entries(entry.node)
+
+
+def _with_held_defaults(reading: Reading, defaults: list[Rule]) -> Reading:
+    """A copy, since a set-up shares its reading."""
+
+    def held(agent: Agent) -> Agent:
+        return replace(agent, blocks=with_defaults(agent, defaults))
+
+    assert reading.blank
+    agents = {name: held(agent) for name, agent in reading.agents.items()}
+    return replace(reading, agents=agents, blank=held(reading.blank))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from operator import attrgetter
 from typing import NamedTuple
 
 from ..opencode.permissions import permission_facts
@@ -22,8 +21,6 @@ from .v1_merge import (
     value_at,
 )
 from .v1_merge import mcp_servers as mcp_servers
-
-_WHAT_IT_SAYS = attrgetter("action", "resource", "effect")
 
 
 class _SharedBlocks(NamedTuple):
@@ -151,7 +148,7 @@ def _blocks(name: str, shared: _SharedBlocks, own: Block) -> tuple[Block, ...]:
 def _denies_long_output(block: Block) -> bool:
     closing = permission_facts().v1.last
     denied = closing.action, closing.resource, "deny"
-    return denied in map(_WHAT_IT_SAYS, block.rules)
+    return any(rule.plain == denied for rule in block.rules)
 
 
 def _rules_while_spawned(agent: Agent, config: Tree) -> Iterator[Rule]:

@@ -164,7 +164,7 @@ class BlockParser:
             item.keyed, item.layout = False, Span(start, start, start + len("- "), end, "", node)
             items.entries.append(item)
             start = rule.end()
-            cursor.line_start, cursor.indent, cursor.at = start - depth, depth, start
+            cursor.enter_line(start - depth, depth, start)
             if depth < indent:
                 break
         return end

@@ -39,8 +39,7 @@ class Inspector:
 
     def __init__(self, load: Callable[[], Setup]) -> None:
         """Many findings have no condition, and then nothing is loaded."""
-        self._setup = setup = cache(load)
-        self._reading_at = cache(lambda start: read_v2(setup(), start))
+        self._setup = cache(load)
 
     def unmet_conditions(self, finding: Finding, file: str) -> tuple[Condition, ...]:
         """Those by which a later run can tell that the finding is mended. Empty if it cannot tell."""
@@ -79,12 +78,12 @@ class Inspector:
         if kind == "server-off":
             return words[0] not in running_servers(self._setup(), start)
         if kind == "guard-runs":
-            return words[0] in self._reading_at(start).guards
+            return words[0] in read_v2(self._setup(), start).guards
         if kind == "text-gone":
             file, text = words
             return text.encode() not in (self._setup().files.read(file) or b"")
         name, action, resource, wanted = words
-        agent = self._reading_at(start).agents.get(name)
+        agent = read_v2(self._setup(), start).agents.get(name)
         if agent is None:
             return True
         home = self._setup().home

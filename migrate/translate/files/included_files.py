@@ -40,9 +40,8 @@ def _is_replaced_by_body(config: Draft, entry: Entry, included: Draft) -> bool:
     """Where an agent's prompt includes its own file, both versions send just the body of that."""
     if included.source.kind == "command" or not included.document.body.strip():
         return False
-    if entry is not config.root.entry_at("agents", included.name, "system") or entry.field.startswith(
-        "mode."
-    ):
+    system = config.root.entry_at("agents", included.name, "system")
+    if entry is not system or entry.field.startswith("mode."):
         return False
     file, json = included.source, config.source
     is_later_on_v1 = (v1_position(file) or ()) > (v1_position(json) or ())
